@@ -1,0 +1,36 @@
+//! What the less obvious ops do to scalars.
+
+use std::cmp::Ordering;
+
+use spirl_ir::prelude::*;
+
+pub(super) fn shift(e: &Eval, shift: fn(&Int, u32) -> Int) -> Option<Scalar> {
+    e.try_ints(|value, count| Some(shift(value, count.shift_count(value.width())?)))
+}
+
+pub(super) fn extreme(e: &Eval, which: Ordering, signed: bool) -> Option<Scalar> {
+    e.ints(|a, b| if a.compare(b, signed) == which { a } else { b }.clone())
+}
+
+pub(super) fn with_carry(e: &Eval, operation: fn(&Int, &Int) -> Int) -> Option<Scalar> {
+    if e.result == 0 { e.ints(operation) } else { e.ints(|a, b| a.overflows(b, false, operation)) }
+}
+
+pub(super) fn wide_product<const SIGNED: bool>(e: &Eval) -> Option<Scalar> {
+    e.ints(|a, b| if e.result == 0 { a.mul(b) } else { a.mul_high(b, SIGNED) })
+}
+
+pub(super) fn resize<const SIGNED: bool>(e: &Eval) -> Option<Scalar> {
+    Some(e.int(0)?.resize(e.width, SIGNED).into())
+}
+
+/// As in MLIR, a conversion that rounds is left to run time.
+pub(super) fn convert_exactly(e: &Eval) -> Option<Scalar> {
+    let (converted, exact) = e.float(0)?.convert(e.float_kind()?);
+    exact.then_some(converted.into())
+}
+
+/// Whether the divisor is a constant that no dividend makes the division undefined with.
+pub(super) fn has_safe_divisor<const SIGNED: bool>(op: OpRef) -> bool {
+    op.ir.constant_int(op.operand(1)).is_some_and(|divisor| !(divisor.is_zero() || SIGNED && divisor.is_all_ones()))
+}

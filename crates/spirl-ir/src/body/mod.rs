@@ -1,0 +1,248 @@
+//! The storage of one isolated op: its regions, blocks, ops, values and use lists, in dense vectors.
+
+mod clone;
+mod edit;
+mod query;
+
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
+
+use smallvec::SmallVec;
+
+pub use clone::CloneMap;
+
+use crate::{Attr, HashMap, Loc, OpDef, Sym, Type};
+
+macro_rules! entities {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility struct $name(NonZeroU32);
+
+        impl $name {
+            #[inline]
+            pub(crate) fn at(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            /// Its position among those of its body, for side tables.
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl Index<$name> for Vec<$data> {
+            type Output = $data;
+
+            #[inline]
+            fn index(&self, id: $name) -> &$data {
+                &self[id.index()]
+            }
+        }
+
+        impl IndexMut<$name> for Vec<$data> {
+            #[inline]
+            fn index_mut(&mut self, id: $name) -> &mut $data {
+                &mut self[id.index()]
+            }
+        }
+    )*};
+}
+
+entities! {
+    /// An op in a [`Body`]. Ids are never reused, so one that was erased stays recognizable.
+    pub Op => OpData,
+    /// A result or block argument in a [`Body`].
+    pub Value => ValueData,
+    /// A block in a [`Body`].
+    pub Block => BlockData,
+    /// A region in a [`Body`].
+    pub Region => RegionData,
+    /// One operand of one op.
+    pub Use => UseData,
+    ExtraId => Extra,
+}
+
+/// A place for a new op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// Just before an op.
+    Before(Op),
+    /// At the end of a block.
+    End(Block),
+}
+
+/// The results of one op.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ValueRange(Span);
+
+impl ValueRange {
+    /// Result `index`, if there is one.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<Value> {
+        (index < self.len()).then(|| Value::at(self.0.start as usize + index))
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0.len == 0
+    }
+
+    /// The results as a list.
+    pub fn to_few(self) -> crate::Few<Value> {
+        self.collect()
+    }
+
+    /// The results at these positions.
+    pub fn slice(self, range: std::ops::Range<usize>) -> Self {
+        assert!(range.end <= self.len());
+        Self(Span::new(self.0.start as usize + range.start, range.len()))
+    }
+}
+
+impl Iterator for ValueRange {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        let first = self.get(0)?;
+        self.0 = Span { start: self.0.start + 1, len: self.0.len - 1 };
+        Some(first)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len as usize, Some(self.0.len as usize))
+    }
+}
+
+impl ExactSizeIterator for ValueRange {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Span {
+    start: u32,
+    len: u32,
+}
+
+impl Span {
+    #[inline]
+    fn new(start: usize, len: usize) -> Self {
+        Self { start: start as u32, len: len as u32 }
+    }
+
+    #[inline]
+    fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+#[derive(Clone)]
+struct OpData {
+    def: &'static OpDef,
+    loc: Loc,
+    block: Option<Block>,
+    previous: Option<Op>,
+    next: Option<Op>,
+    operands: Span,
+    results: Span,
+    /// Where its inherent attributes start in `slots`.
+    slots: u32,
+    extra: Option<ExtraId>,
+}
+
+/// What most ops lack.
+#[derive(Clone, Default)]
+struct Extra {
+    regions: SmallVec<[Region; 2]>,
+    successors: SmallVec<[Block; 2]>,
+    /// The discardable attributes, sorted by name.
+    attrs: &'static [(Sym, Attr)],
+    inner: Option<Box<Body>>,
+}
+
+/// An op's index, or with the top bit set, an index into `arguments`.
+#[derive(Clone, Copy)]
+struct Owner(u32);
+
+impl Owner {
+    const ARGUMENT: u32 = 1 << 31;
+    /// Of a placeholder, which stands in for a value that is yet to be defined.
+    const NONE: Self = Self(u32::MAX);
+}
+
+#[derive(Clone)]
+struct ValueData {
+    ty: Type,
+    owner: Owner,
+    first_use: Option<Use>,
+}
+
+#[derive(Clone)]
+struct ArgumentData {
+    block: Block,
+    position: u32,
+    loc: Loc,
+}
+
+#[derive(Clone)]
+struct UseData {
+    user: Op,
+    previous: Option<Use>,
+    next: Option<Use>,
+}
+
+#[derive(Clone, Default)]
+struct BlockData {
+    region: Option<Region>,
+    previous: Option<Block>,
+    next: Option<Block>,
+    first: Option<Op>,
+    last: Option<Op>,
+    arguments: SmallVec<[Value; 4]>,
+    /// The terminators that branch here, once for each edge, oldest first.
+    branches: SmallVec<[Op; 4]>,
+}
+
+#[derive(Clone, Default)]
+struct RegionData {
+    owner: Option<Op>,
+    first: Option<Block>,
+    last: Option<Block>,
+}
+
+/// The contents of one isolated op, such as a function or a module.
+///
+/// The op itself lives in the body around it. Nothing in a body refers outside it, so it can move to another thread.
+/// Walks stop at isolated ops, whose own bodies are reached with [`Body::inner`].
+#[derive(Clone, Default)]
+pub struct Body {
+    roots: SmallVec<[Region; 2]>,
+    ops: Vec<OpData>,
+    extras: Vec<Extra>,
+    slots: Vec<Option<Attr>>,
+    values: Vec<ValueData>,
+    arguments: Vec<ArgumentData>,
+    /// The operands of all ops; `uses` runs in parallel.
+    operands: Vec<Value>,
+    uses: Vec<UseData>,
+    blocks: Vec<BlockData>,
+    regions: Vec<RegionData>,
+    /// The ops in the first block by `sym_name`: built on the first look-up, then kept up to date.
+    symbols: OnceLock<HashMap<Sym, Op>>,
+    /// The ops that edits have touched, while a rewrite driver is listening.
+    journal: Option<Vec<Op>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hot_structs_stay_small() {
+        assert_eq!([size_of::<OpData>(), size_of::<ValueData>(), size_of::<UseData>()], [48, 16, 12]);
+        assert_eq!(size_of::<crate::Result>(), size_of::<usize>());
+    }
+}

@@ -1,0 +1,309 @@
+//! Parsing an op's custom form by its format.
+
+use super::{OpState, Parser};
+use crate::def::constraint::AttrSyntax;
+use crate::def::format::Element;
+use crate::def::{Arity, AttrDef, EnumStyle, Field, Inference, Layout};
+use crate::{Attr, List, Result, Type};
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn formatted_op(&mut self, state: &mut OpState) -> Result {
+        let layout = state.def.layout();
+        self.elements(&layout.format, state)?;
+        for (field, inference) in &layout.inferences {
+            self.infer(state, *field, inference)?;
+        }
+        self.resolve_format(state, layout)
+    }
+
+    #[inline]
+    fn elements(&mut self, elements: &[Element], state: &mut OpState) -> Result {
+        for element in elements {
+            match element {
+                Element::Literal("", _) | Element::Newline => {}
+                Element::Literal(token, _) => self.expect(token)?,
+                Element::AttrDict { keyword: false } => self.attr_dict(state)?,
+                Element::Field(field) => self.field(state, *field)?,
+                _ => self.compound(element, state)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn compound(&mut self, element: &Element, state: &mut OpState) -> Result {
+        match element {
+            Element::Optional { then, otherwise, .. } => {
+                if !self.optional_elements(then, state)? && !otherwise.is_empty() {
+                    self.elements(otherwise, state)?;
+                }
+            }
+            Element::AttrDict { .. } => self.attr_dict_with_keyword(state)?,
+            Element::Qualified(slot) => state.slots[*slot] = Some(self.attr()?),
+            Element::Flag(slot) => state.slots[*slot] = Some(Attr::unit()),
+            Element::Custom(directive, fields) => (directive.parse)(self, state, fields)?,
+            Element::FunctionalType(inputs, results) => {
+                let signature = self.function_type()?;
+                self.set_checked_types(state, *inputs, &signature.inputs)?;
+                self.set_checked_types(state, *results, &signature.results)?;
+            }
+            Element::Clauses(clauses) => {
+                let mut seen = Vec::new();
+                while let Some((index, keyword)) = self.next_clause(clauses) {
+                    if seen.contains(&index) {
+                        let message = format_args!(
+                            "`{keyword}` clause can appear at most once in the expansion of the oilist directive"
+                        );
+                        return Err(self.op_error(state.pos, message));
+                    }
+                    seen.push(index);
+                    self.elements(&clauses[index].1, state)?;
+                }
+            }
+            Element::Literal(..) | Element::Newline | Element::Field(_) => {}
+        }
+        Ok(())
+    }
+
+    fn next_clause(&self, clauses: &[(Box<[Field]>, Box<[Element]>)]) -> Option<(usize, &'static str)> {
+        clauses.iter().enumerate().find_map(|(index, (_, elements))| match elements.first() {
+            Some(&Element::Literal(keyword, _)) if self.at(keyword) => Some((index, keyword)),
+            _ => None,
+        })
+    }
+
+    fn set_checked_types(&self, state: &mut OpState, field: Field, types: &[Type]) -> Result {
+        if matches!(field, Field::ResultType(_)) && arity(state, field) == Arity::One && types.len() != 1 {
+            return Err(self.op_error(state.pos, format_args!("expected 1 result type, but got {}", types.len())));
+        }
+        state.set_types(field, types);
+        Ok(())
+    }
+
+    /// Parses an optional group if its first element is next.
+    #[inline]
+    fn optional_elements(&mut self, elements: &[Element], state: &mut OpState) -> Result<bool> {
+        let is_silent =
+            |element: &Element| matches!(element, Element::Literal("", _) | Element::Newline | Element::Flag(_));
+        let first = elements.iter().position(|element| !is_silent(element)).unwrap_or_default();
+        let present = match &elements[first] {
+            Element::Literal(token, _) => self.at(token),
+            Element::Field(Field::Operand(_)) => self.at("%"),
+            Element::Field(Field::Region(_)) => self.at("{"),
+            Element::Field(Field::Successor(_)) => self.at("^"),
+            Element::Field(Field::Attr(slot)) => self.at_attr_of(&state.def.attrs[*slot]),
+            Element::Qualified(_) => self.at_attr(),
+            Element::Custom(directive, fields) => {
+                let start = self.pos;
+                (directive.parse)(self, state, fields)?;
+                return if self.pos == start { Ok(false) } else { self.group(&elements[first + 1..], state) };
+            }
+            _ => self.at_type(),
+        };
+        if present { self.group(elements, state) } else { Ok(false) }
+    }
+
+    #[inline(never)]
+    fn group(&mut self, elements: &[Element], state: &mut OpState) -> Result<bool> {
+        self.elements(elements, state).map(|()| true)
+    }
+
+    #[inline]
+    fn field(&mut self, state: &mut OpState, field: Field) -> Result {
+        match field {
+            Field::Operand(group) => {
+                let (start, arity) = (state.uses.len(), state.def.operands[group].arity);
+                let mut more = arity == Arity::One || self.at("%");
+                while more {
+                    state.uses.push(self.operand()?);
+                    more = arity == Arity::Many && self.eat(",");
+                }
+                state.set_span(field, start..state.uses.len());
+            }
+            Field::OperandType(_) | Field::ResultType(_) | Field::OperandTypes | Field::ResultTypes => {
+                let (start, arity) = (state.types.len(), arity(state, field));
+                let mut more = arity != Arity::Optional || self.at_type();
+                while more {
+                    state.types.push(self.ty()?);
+                    more = arity == Arity::Many && self.eat(",");
+                }
+                state.set_span(field, start..state.types.len());
+            }
+            _ => self.uncommon_field(state, field)?,
+        }
+        Ok(())
+    }
+
+    fn uncommon_field(&mut self, state: &mut OpState, field: Field) -> Result {
+        match field {
+            Field::Attr(slot) => state.slots[slot] = Some(self.attr_of(&state.def.attrs[slot])?),
+            Field::Region(index) => {
+                while state.region_count() < index {
+                    self.add_empty_region(state);
+                }
+                match state.def.regions[index].variadic {
+                    true if self.at("{") => _ = self.list(|p| p.region(state, &[]))?,
+                    true => {}
+                    false => self.region(state, &[])?,
+                }
+            }
+            Field::Successor(index) => match state.def.successors[index].variadic {
+                true if self.at("^") => state.successors.extend(self.list(Self::successor)?),
+                true => {}
+                false => state.successors.push(self.successor()?),
+            },
+            _ => self.attr_dict(state)?,
+        }
+        Ok(())
+    }
+
+    fn at_attr_of(&self, def: &AttrDef) -> bool {
+        match def.constraint.syntax {
+            AttrSyntax::SymbolName => self.at("@"),
+            AttrSyntax::List(_) => self.at("["),
+            AttrSyntax::Enum(def) if def.style == EnumStyle::Angled => self.at("<") || self.at("#"),
+            AttrSyntax::Enum(def) => self.at("\"") || def.case(self.peek_keyword()).is_some(),
+            AttrSyntax::Custom(..) => self.at("<") || self.at_attr(),
+            // A dictionary here is the op's own, and a type such as `(i32)` is more likely its next part.
+            _ if def.constraint.summary.contains("symbol") => self.at("@"),
+            AttrSyntax::OfType(ty) if ty() == Type::NONE => self.at("\""),
+            _ => self.at_attr() && !self.at("{"),
+        }
+    }
+
+    /// An attribute as its constraint writes it in a format.
+    pub fn attr_of(&mut self, def: &AttrDef) -> Result<Attr> {
+        let at = self.pos;
+        let attr = match def.constraint.syntax {
+            AttrSyntax::SymbolName => return self.symbol_name().map(Attr::string),
+            AttrSyntax::Enum(cases) if matches!(cases.style, EnumStyle::Integer(_)) => {
+                let quoted = self.at("\"").then(|| self.string()).transpose()?;
+                let value = match quoted {
+                    Some(text) => cases.parse(&text),
+                    None => cases.case(self.peek_keyword()).inspect(|_| _ = self.optional_keyword()),
+                };
+                let (name, all) = (def.name, List(cases.cases.iter().map(|case| case.0)));
+                return value.map(|value| cases.attr(value)).ok_or_else(|| match quoted {
+                    Some(text) => self.op_error(at, format_args!("invalid {name} attribute specification: \"{text}\"")),
+                    None => self.op_error(at, format_args!(
+                        "expected string or keyword containing one of the following enum values for attribute '{name}' [{all}]"
+                    )),
+                });
+            }
+            AttrSyntax::Enum(def) => self.enum_attr(def)?,
+            AttrSyntax::OfType(ty) => self.attr_of_type(Some(ty()))?,
+            AttrSyntax::List(element) if self.at("[") => self.dense_list(element())?,
+            AttrSyntax::Custom(parse, _) if !self.at("#") => parse(self)?,
+            _ => self.attr()?,
+        };
+        // Its contents are for the verifier to judge, but the printer could not write another kind of attribute.
+        let is_other_kind = !def.constraint.accepts(attr)
+            && attr.as_array().is_none()
+            && attr.as_int().is_none()
+            && attr.as_type().is_none()
+            && attr.as_dense_array().is_none()
+            && !attr.is_elements();
+        if is_other_kind { Err(self.op_error(at, "invalid kind of attribute specified")) } else { Ok(attr) }
+    }
+
+    /// Gives `field` its type, once for each of its operands.
+    #[inline]
+    fn infer(&self, state: &mut OpState, field: Field, inference: &Inference) -> Result {
+        let ty = match *inference {
+            Inference::Fixed(ty) => Some(ty),
+            Inference::From(from, None) => source_type(state, from),
+            Inference::From(from, Some(derive)) => self.checked_source(state, from)?.map(derive),
+        };
+        let start = state.types.len();
+        let count = if let Field::OperandType(group) = field { state.span(Field::Operand(group)).len() } else { 1 };
+        ty.into_iter().for_each(|ty| (0..count).for_each(|_| state.types.push(ty)));
+        state.set_span(field, start..state.types.len());
+        Ok(())
+    }
+
+    /// The type that another is derived from, which must meet its own constraint for that to make sense.
+    #[inline]
+    fn checked_source(&self, state: &OpState, from: Field) -> Result<Option<Type>> {
+        let ty = source_type(state, from);
+        let group = match from {
+            Field::OperandType(group) => &state.def.operands[group],
+            Field::ResultType(group) => &state.def.results[group],
+            _ => return Ok(ty),
+        };
+        match ty.filter(|&ty| !(group.constraint.test)(ty)) {
+            None => Ok(ty),
+            Some(ty) => Err(self.op_error(
+                state.pos,
+                format_args!("'{}' must be {}, but got '{ty}'", group.name, group.constraint.summary),
+            )),
+        }
+    }
+
+    #[inline]
+    fn resolve_format(&mut self, state: &mut OpState, layout: &Layout) -> Result {
+        let (def, mut shared) = (state.def, state.span(Field::OperandTypes));
+        if !shared.is_empty() && shared.len() != state.uses.len() {
+            return Err(self.count_mismatch(state.pos, state.uses.len(), shared.len()));
+        }
+        for group in 0..def.operands.len() {
+            let uses = state.span(Field::Operand(group));
+            let types = if shared.is_empty() {
+                state.span(Field::OperandType(group))
+            } else {
+                shared.start..shared.start + uses.len()
+            };
+            shared.start = shared.end.min(shared.start + uses.len());
+            if uses.len() != types.len() {
+                let at = state.uses[uses.clone()].first().map_or(state.pos, |first| first.pos());
+                return Err(self.count_mismatch(at, uses.len(), types.len()));
+            }
+            for (operand, ty) in uses.zip(types) {
+                self.add_operand(state, state.uses[operand], state.types[ty])?;
+            }
+        }
+        for field in (0..def.results.len()).map(Field::ResultType).chain([Field::ResultTypes]) {
+            state.span(field).for_each(|ty| state.results.push(state.types[ty]));
+        }
+        if layout.operands.segments.is_some() || layout.results.segments.is_some() || layout.infers_results {
+            self.complete(state, layout)?;
+        }
+        Ok(())
+    }
+
+    fn complete(&mut self, state: &mut OpState, layout: &Layout) -> Result {
+        let sizes = |state: &OpState, count, field: fn(usize) -> Field| {
+            Some(Attr::dense_array(Type::I32, (0..count).map(|group| state.span(field(group)).len() as i64)))
+        };
+        if let Some(slot) = layout.operands.segments {
+            state.slots[slot] = sizes(state, state.def.operands.len(), Field::Operand);
+        }
+        if let Some(slot) = layout.results.segments {
+            state.slots[slot] = sizes(state, state.def.results.len(), Field::ResultType);
+        }
+        if let Some(infer) = state.def.infer.filter(|_| layout.infers_results) {
+            let inferred = infer(&self.ir.types(&state.operands), &|name| state.attr(name));
+            state.results = inferred.map_err(|message| self.error(state.pos, message))?.to_vec();
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn arity(state: &OpState, field: Field) -> Arity {
+    match field {
+        Field::OperandType(group) => state.def.operands[group].arity,
+        Field::ResultType(group) => state.def.results[group].arity,
+        _ => Arity::Many,
+    }
+}
+
+#[inline]
+fn source_type(state: &OpState, from: Field) -> Option<Type> {
+    let (all, position) = match from {
+        Field::Attr(slot) => return state.slots[slot]?.ty(),
+        Field::OperandType(group) => (Field::OperandTypes, group),
+        Field::ResultType(group) => (Field::ResultTypes, group),
+        _ => return None,
+    };
+    state.types(from).first().or_else(|| state.types(all).get(position)).copied()
+}

@@ -1,0 +1,182 @@
+//! Regions and blocks.
+
+use super::{OpState, Parser, ValueUse};
+use crate::{Attr, Block, Body, Loc, Op, OpDef, Position, Region, Result, Traits, Type};
+
+/// An argument of a region, declared before it.
+#[derive(Clone, Copy, Debug)]
+pub struct Argument {
+    /// Its name.
+    pub name: ValueUse,
+    /// Its type.
+    pub ty: Type,
+    /// Its attributes, for a function's argument.
+    pub attrs: Option<Attr>,
+    /// Its location.
+    pub loc: Loc,
+}
+
+/// The body of an isolated op that was skipped, for another thread to parse.
+pub(super) struct Deferred {
+    pub text: std::ops::Range<usize>,
+    owner: Owner,
+    depth: u32,
+    /// Each argument, with the offset of its name.
+    arguments: Vec<(usize, Type, Loc)>,
+    /// The op, then the isolated ops that hold it.
+    pub path: Vec<Op>,
+}
+
+/// What a region needs to know of its op.
+#[derive(Clone, Copy)]
+struct Owner {
+    def: &'static OpDef,
+    loc: Loc,
+    is_custom: bool,
+    default_dialect: &'static str,
+}
+
+impl Parser<'_> {
+    /// `%name`, perhaps with a location, for an argument whose type is known or is set later.
+    pub fn argument_of(&mut self, ty: Type) -> Result<Argument> {
+        let name = self.value_name()?;
+        Ok(Argument { name, ty, attrs: None, loc: self.optional_location()?.unwrap_or(Loc::offset(name.pos())) })
+    }
+
+    /// `%name: type`, perhaps with attributes and a location.
+    pub fn argument(&mut self, allow_attrs: bool) -> Result<Argument> {
+        let name = self.value_name()?;
+        let ty = self.colon_type()?;
+        let attrs = (allow_attrs && self.at("{")).then(|| self.dict()).transpose()?.map(Attr::dict);
+        Ok(Argument { name, ty, attrs, loc: self.optional_location()?.unwrap_or(Loc::offset(name.pos())) })
+    }
+
+    /// `(%argument = %value, …)`. The types of the arguments are left to be set.
+    pub fn assignments(&mut self) -> Result<(Vec<Argument>, Vec<ValueUse>)> {
+        let pairs =
+            self.delimited("()", |p| Ok((p.argument_of(Type::NONE)?, p.expect("=").and_then(|()| p.operand())?)))?;
+        Ok(pairs.into_iter().unzip())
+    }
+
+    /// Parses `{…}` as the op's next region. In a custom form, it adds the block and terminator that are implied.
+    pub fn region(&mut self, state: &mut OpState, arguments: &[Argument]) -> Result {
+        let (def, is_custom) = (state.def, self.current.is_some());
+        let inherited = if is_custom { "" } else { self.default_dialect };
+        let owner =
+            Owner { def, loc: state.loc(), is_custom, default_dialect: def.default_dialect.unwrap_or(inherited) };
+        if !def.has(Traits::ISOLATED) {
+            let region = self.ir.create_region();
+            state.regions.push(region);
+            return self.region_contents(region, owner, arguments);
+        }
+        if def.regions.len() == 1 && !def.regions[0].variadic && state.inner.is_none() && self.defer(owner, arguments) {
+            self.add_empty_region(state);
+            return Ok(());
+        }
+        self.isolated_region(state.inner.get_or_insert_default(), owner, arguments)
+    }
+
+    fn isolated_region(&mut self, body: &mut Body, owner: Owner, arguments: &[Argument]) -> Result {
+        std::mem::swap(&mut self.ir, body);
+        let region = self.ir.add_root();
+        let result = self.in_isolated_scope(owner.loc, |p| p.region_contents(region, owner, arguments));
+        std::mem::swap(&mut self.ir, body);
+        result
+    }
+
+    /// Skips the region that is next, if it is a small enough share of the file to be one thread's piece of work.
+    ///
+    /// Braces in strings and comments can mislead the scan. The parse then fails, and is repeated serially.
+    fn defer(&mut self, owner: Owner, arguments: &[Argument]) -> bool {
+        const DEEPEST_SCAN: u32 = 6;
+        let (start, rest) = (self.pos, &self.text.as_bytes()[self.pos..]);
+        let is_candidate = self.depth < DEEPEST_SCAN && self.at("{");
+        let Some(deferred) = self.deferred.as_mut().filter(|_| is_candidate) else { return false };
+        let mut open = 0;
+        let close = memchr::memchr2_iter(b'{', b'}', &rest[..rest.len().min(self.text.len() / 8)]).find(|&at| {
+            open += if rest[at] == b'{' { 1 } else { -1 };
+            open == 0
+        });
+        let Some(end) = close.map(|close| start + close + 1) else { return false };
+        let arguments = arguments.iter().map(|argument| (argument.name.pos(), argument.ty, argument.loc)).collect();
+        deferred.push(Deferred { text: start..end, owner, depth: self.depth, arguments, path: Vec::new() });
+        self.seek(end);
+        true
+    }
+
+    /// Parses a body that was skipped.
+    pub(super) fn deferred_body(&mut self, deferred: &Deferred) -> Result<Body> {
+        /// A low guess at the length of an op's text, to size the body.
+        const BYTES_PER_OP: usize = 48;
+        let mut arguments = Vec::new();
+        for &(at, ty, loc) in &deferred.arguments {
+            self.seek(at);
+            arguments.push(Argument { name: self.value_name()?, ty, attrs: None, loc });
+        }
+        self.seek(deferred.text.end);
+        let expected = self.pos;
+        self.seek(deferred.text.start);
+        self.depth = deferred.depth;
+        let mut body = Body::default();
+        body.reserve(deferred.text.len() / BYTES_PER_OP);
+        self.isolated_region(&mut body, deferred.owner, &arguments)?;
+        if self.pos == expected { Ok(body) } else { Err(self.error(self.pos, "expected the region to end elsewhere")) }
+    }
+
+    fn region_contents(&mut self, region: Region, owner: Owner, arguments: &[Argument]) -> Result {
+        self.expect_or("{", "expected '{' to begin a region")?;
+        if !arguments.is_empty() || !self.at("}") {
+            let outer = (std::mem::replace(&mut self.default_dialect, owner.default_dialect), self.current.take());
+            self.nested(|p| p.in_region_scope(|p| p.blocks(region, arguments)))?;
+            (self.default_dialect, self.current) = outer;
+        }
+        self.expect("}")?;
+        if owner.is_custom && (owner.def.terminator.is_some() || owner.def.has(Traits::SINGLE_BLOCK)) {
+            let block = self.ir.last_block(region).unwrap_or_else(|| self.ir.add_block(region, &[], owner.loc));
+            let is_terminated = self.ir.last_op(block).is_some_and(|last| self.ir.def(last).has(Traits::TERMINATOR));
+            if let Some(def) = owner.def.terminator.filter(|_| !is_terminated) {
+                let terminator = self.ir.create(def, owner.loc, &[], &[]);
+                self.ir.insert(terminator, Position::End(block));
+            }
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self, region: Region, arguments: &[Argument]) -> Result {
+        let mut state = self.spare_states.pop().unwrap_or_else(|| Box::new(OpState::new()));
+        let mut block = match self.peek() {
+            b'^' if arguments.is_empty() => self.block_header(region)?,
+            b'^' => return Err(self.error(self.pos, "invalid block name in region with named arguments")),
+            _ => self.ir.add_block(region, &[], Loc::UNKNOWN),
+        };
+        for argument in arguments {
+            let value = self.ir.add_argument(block, argument.ty, argument.loc);
+            self.define_argument(argument.name, value)?;
+        }
+        loop {
+            match self.peek() {
+                b'}' => break,
+                b'^' => block = self.block_header(region)?,
+                _ => self.op(block, &mut state)?,
+            }
+        }
+        self.spare_states.push(state);
+        Ok(())
+    }
+
+    fn block_header(&mut self, region: Region) -> Result<Block> {
+        let block = self.block_name(true)?;
+        self.ir.move_block(block, region, None);
+        if self.at("(") {
+            self.delimited("()", |p| {
+                let name = p.value_name()?;
+                p.expect_or(":", "expected ':' and type for SSA operand")?;
+                let (ty, loc) = (p.ty()?, p.optional_location()?);
+                let value = p.ir.add_argument(block, ty, loc.unwrap_or(Loc::offset(name.pos())));
+                p.define(name, value, 1)
+            })?;
+        }
+        self.expect_or(":", "expected ':' after block name")?;
+        Ok(block)
+    }
+}

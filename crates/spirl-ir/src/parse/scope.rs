@@ -1,0 +1,227 @@
+//! The names of values and blocks, with their scopes and forward references.
+
+use super::Parser;
+use crate::{Block, Error, HashMap, Loc, OpRef, Result, Type, Value};
+
+/// A value's name where it is used or defined, not yet looked up.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueUse {
+    slot: u32,
+    /// The number after `#`.
+    member: u32,
+    at: u32,
+}
+
+impl ValueUse {
+    /// Its offset in the text.
+    pub fn pos(self) -> usize {
+        self.at as usize
+    }
+}
+
+/// What a name stands for: `count` values with consecutive ids.
+#[derive(Clone, Copy, Default)]
+struct Binding {
+    first: u32,
+    count: u32,
+    at: u32,
+    /// The nesting depth of the isolated body that it belongs to.
+    body: u32,
+}
+
+struct BlockName {
+    block: Block,
+    at: usize,
+    defined: bool,
+}
+
+/// A placeholder for each name and member used before its definition, with the first use.
+pub(super) type Forward = HashMap<(u32, u32), (Value, ValueUse)>;
+
+#[derive(Default)]
+pub(super) struct Scopes<'a> {
+    /// The slot of each `%123` plus one, which spares those names a hash.
+    numbered: Vec<u32>,
+    named: HashMap<&'a str, u32>,
+    bindings: Vec<Binding>,
+    /// The bindings to restore as regions close.
+    shadowed: Vec<(u32, Binding)>,
+    forward: Forward,
+    body: u32,
+    blocks: HashMap<&'a str, BlockName>,
+}
+
+impl<'a> Parser<'a> {
+    /// Consumes `%name`.
+    #[inline]
+    pub(super) fn value_name(&mut self) -> Result<ValueUse> {
+        const NUMBERED_DIGITS: usize = 6;
+        let (at, end) = (self.pos, self.name_end(self.pos));
+        if self.peek() != b'%' || end == at + 1 {
+            return Err(self.unexpected("expected SSA operand"));
+        }
+        let Scopes { numbered, named, bindings, .. } = &mut self.scopes;
+        let entry = match self.text.as_bytes()[at + 1..end] {
+            ref digits @ ([b'0'] | [b'1'..=b'9', ..]) if digits.len() <= NUMBERED_DIGITS => {
+                let number = digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0'));
+                if number >= numbered.len() {
+                    numbered.resize(number + 256, 0);
+                }
+                &mut numbered[number]
+            }
+            _ => named.entry(&self.text[at + 1..end]).or_default(),
+        };
+        if *entry == 0 {
+            bindings.push(Binding::default());
+            *entry = bindings.len() as u32;
+        }
+        let slot = *entry - 1;
+        self.seek(end);
+        Ok(ValueUse { slot, member: 0, at: at as u32 })
+    }
+
+    /// Consumes `%name` or `%name#N`.
+    #[inline]
+    pub fn operand(&mut self) -> Result<ValueUse> {
+        let mut operand = self.value_name()?;
+        if self.peek() == b'#' {
+            let at = self.pos;
+            operand.member =
+                self.sigil_name()?.parse().map_err(|_| self.error(at, "invalid SSA value result number"))?;
+        }
+        Ok(operand)
+    }
+
+    /// Any number of operands between commas.
+    pub fn operands(&mut self) -> Result<Vec<ValueUse>> {
+        if self.at("%") { self.list(Self::operand) } else { Ok(Vec::new()) }
+    }
+
+    /// Any number of operands within `brackets` such as `"[]"`.
+    pub fn operands_in(&mut self, brackets: &str) -> Result<Vec<ValueUse>> {
+        self.delimited_in(brackets, " in operand list", Self::operand)
+    }
+
+    fn name_of(&self, name: ValueUse) -> &'a str {
+        &self.text[name.pos()..self.name_end(name.pos())]
+    }
+
+    #[inline]
+    fn binding(&self, name: ValueUse) -> Option<Binding> {
+        Some(self.scopes.bindings[name.slot as usize])
+            .filter(|binding| binding.count > 0 && binding.body == self.scopes.body)
+    }
+
+    /// The value that `operand` names, which must have type `ty`.
+    #[inline]
+    pub fn resolve(&mut self, operand: ValueUse, ty: Type) -> Result<Value> {
+        let (value, at) = match self.binding(operand) {
+            Some(binding) if operand.member < binding.count => {
+                (Value::at((binding.first + operand.member) as usize), binding.at)
+            }
+            Some(_) => return Err(self.error(operand.pos(), "reference to invalid result number")),
+            None => self.forward_reference(operand, ty),
+        };
+        if self.ir.ty(value) == ty { Ok(value) } else { Err(self.type_conflict(operand, ty, value, at)) }
+    }
+
+    fn forward_reference(&mut self, operand: ValueUse, ty: Type) -> (Value, u32) {
+        let entry = self.scopes.forward.entry((operand.slot, operand.member));
+        let &mut (value, first) = entry.or_insert_with(|| (self.ir.placeholder(ty), operand));
+        (value, first.at)
+    }
+
+    #[cold]
+    fn type_conflict(&self, operand: ValueUse, ty: Type, value: Value, prior: u32) -> Error {
+        let (name, known) = (self.name_of(operand), self.ir.ty(value));
+        let message = format_args!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{known}'");
+        self.error(operand.pos(), message).note(Loc::offset(prior as usize), "prior use here")
+    }
+
+    /// Binds `name` to `count` values from `first` on.
+    #[inline]
+    pub(super) fn define(&mut self, name: ValueUse, first: Value, count: u32) -> Result {
+        if let Some(earlier) = self.binding(name) {
+            let error = self.error(name.pos(), format_args!("redefinition of SSA value '{}'", self.name_of(name)));
+            return Err(error.note(Loc::offset(earlier.at as usize), "previously defined here"));
+        }
+        let binding = Binding { first: first.index() as u32, count, at: name.at, body: self.scopes.body };
+        let shadowed = std::mem::replace(&mut self.scopes.bindings[name.slot as usize], binding);
+        self.scopes.shadowed.push((name.slot, shadowed));
+        if self.scopes.forward.is_empty() { Ok(()) } else { self.settle_forward(name, binding) }
+    }
+
+    fn settle_forward(&mut self, name: ValueUse, binding: Binding) -> Result {
+        for member in 0..binding.count {
+            let Some((placeholder, first)) = self.scopes.forward.remove(&(name.slot, member)) else { continue };
+            let value = Value::at((binding.first + member) as usize);
+            let (ty, used) = (self.ir.ty(value), self.ir.ty(placeholder));
+            if ty != used {
+                let message = format_args!("definition of SSA value '{}#{member}' has type '{ty}'", self.name_of(name));
+                let note = format_args!("previously used here with type '{used}'");
+                return Err(self.error(name.pos(), message).note(Loc::offset(first.pos()), note));
+            }
+            self.ir.replace_uses(placeholder, value);
+        }
+        Ok(())
+    }
+
+    /// Binds the name of a region's argument, which must be new.
+    pub(super) fn define_argument(&mut self, name: ValueUse, value: Value) -> Result {
+        let forward = || self.scopes.forward.get(&(name.slot, 0)).map(|(_, first)| first.at);
+        if let Some(at) = self.binding(name).map(|binding| binding.at).or_else(forward) {
+            let message = format_args!("region entry argument '{}' is already in use", self.name_of(name));
+            return Err(self.error(name.pos(), message).note(Loc::offset(at as usize), "previously referenced here"));
+        }
+        self.define(name, value, 1)
+    }
+
+    /// Runs `parse` in a scope of its own for the names of values and blocks.
+    pub(super) fn in_region_scope(&mut self, parse: impl FnOnce(&mut Self) -> Result) -> Result {
+        let (mark, outer_blocks) = (self.scopes.shadowed.len(), std::mem::take(&mut self.scopes.blocks));
+        parse(self)?;
+        let Scopes { bindings, shadowed, blocks, .. } = &mut self.scopes;
+        shadowed.drain(mark..).rev().for_each(|(slot, binding)| bindings[slot as usize] = binding);
+        let mut undefined: Vec<_> = blocks.values().filter(|name| !name.defined).map(|name| name.at).collect();
+        *blocks = outer_blocks;
+        undefined.sort_unstable();
+        Error::collect(undefined.into_iter().map(|at| Err(self.error(at, "reference to an undefined block"))))
+            .map(|_: Vec<()>| ())
+    }
+
+    /// Runs `parse` where no outer value can be named. `owner` is the location of the isolated op.
+    pub(super) fn in_isolated_scope(&mut self, owner: Loc, parse: impl FnOnce(&mut Self) -> Result) -> Result {
+        let outer = std::mem::take(&mut self.scopes.forward);
+        self.scopes.body += 1;
+        parse(self)?;
+        self.scopes.body -= 1;
+        let mut undefined: Vec<_> = std::mem::replace(&mut self.scopes.forward, outer).into_values().collect();
+        undefined.sort_unstable_by_key(|(_, first)| first.at);
+        let errors = undefined.into_iter().map(|(placeholder, first)| match self.ir.users(placeholder).last() {
+            Some(id) if self.scopes.bindings[first.slot as usize].count > 0 => {
+                let error = OpRef { ir: &self.ir, id, outer: None }.error("using value defined outside the region");
+                Err(error.note(owner, "required by region isolation constraints"))
+            }
+            _ => Err(self.error(first.pos(), "use of undeclared SSA value name")),
+        });
+        Error::collect(errors).map(|_: Vec<()>| ())
+    }
+
+    /// Consumes `^name`, and notes it as defined here if `defines`.
+    pub(super) fn block_name(&mut self, defines: bool) -> Result<Block> {
+        let at = self.pos;
+        if !self.at("^") {
+            return Err(self.unexpected("expected block name"));
+        }
+        let name = self.sigil_name()?;
+        let entry = self.scopes.blocks.entry(name);
+        let entry = entry.or_insert_with(|| BlockName { block: self.ir.create_block(), at, defined: false });
+        let (block, again) = (entry.block, defines && std::mem::replace(&mut entry.defined, true));
+        if again { Err(self.error(at, format_args!("redefinition of block '^{name}'"))) } else { Ok(block) }
+    }
+
+    /// Consumes `^name`.
+    pub fn successor(&mut self) -> Result<Block> {
+        self.block_name(false)
+    }
+}

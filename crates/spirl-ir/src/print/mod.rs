@@ -1,0 +1,202 @@
+//! The printer of MLIR text.
+
+mod affine;
+mod alias;
+mod attrs;
+mod format;
+mod names;
+mod ops;
+mod put;
+mod types;
+
+use std::sync::Arc;
+
+pub use names::Namer;
+pub use ops::RegionStyle;
+pub use put::{List, Print, Quoted};
+
+use crate::{Child, Module, OpRef, Source};
+use alias::Aliases;
+use names::Names;
+
+/// How to print, as the `--mlir-print-*` flags say.
+#[derive(Clone, Debug)]
+pub struct PrintOptions {
+    /// Prints every op in generic form.
+    pub generic: bool,
+    /// Prints locations.
+    pub debug_info: bool,
+    /// Prints no aliases or resources.
+    pub local_scope: bool,
+    /// Numbers values across the whole file, as the generic form does.
+    pub unique_ids: bool,
+    /// Prints `{...}` for each region.
+    pub skip_regions: bool,
+    /// Leaves out the contents of constants with more elements than this.
+    pub elide_elements_over: Option<usize>,
+    /// Prints constants with more elements than this in hex.
+    pub hex_elements_over: Option<usize>,
+}
+
+impl PrintOptions {
+    const DEFAULT: Self = Self {
+        generic: false,
+        debug_info: false,
+        local_scope: false,
+        unique_ids: false,
+        skip_regions: false,
+        elide_elements_over: None,
+        hex_elements_over: Some(100),
+    };
+}
+
+impl Default for PrintOptions {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// What is done with a type or attribute that may have an alias.
+#[derive(Clone, Copy)]
+enum AliasMode<'a> {
+    Inline,
+    /// It is noted and not printed. If any is, the text is printed again with the aliases known.
+    Collect,
+    Use(&'a Aliases),
+}
+
+/// The state of printing, as the hooks of ops, types and attributes see it.
+pub struct Printer<'a> {
+    /// The text before `out`. Large texts stay in the pieces that threads made them in.
+    pieces: Vec<String>,
+    out: String,
+    options: &'a PrintOptions,
+    source: Option<&'a Source>,
+    aliases: AliasMode<'a>,
+    /// What was collected, each with whether its alias may be defined after its use.
+    collected: Vec<(Child, bool)>,
+    names: Option<Arc<Names>>,
+    /// The names in the body of the isolated op being printed.
+    inner_names: Option<Arc<Names>>,
+    indent: usize,
+    default_dialect: &'static str,
+    /// The default dialect in the regions of the op being printed.
+    inner_dialect: &'static str,
+}
+
+impl<'a> Printer<'a> {
+    fn new(options: &'a PrintOptions, source: Option<&'a Source>, aliases: AliasMode<'a>) -> Self {
+        Self {
+            pieces: Vec::new(),
+            out: String::new(),
+            options,
+            source,
+            aliases,
+            collected: Vec::new(),
+            names: None,
+            inner_names: None,
+            indent: 0,
+            default_dialect: "builtin",
+            inner_dialect: "",
+        }
+    }
+
+    /// The text that `print` prints, without aliases or the names of values.
+    pub fn render(print: impl FnOnce(&mut Printer)) -> String {
+        let mut p = Printer::new(&PrintOptions::DEFAULT, None, AliasMode::Inline);
+        print(&mut p);
+        p.out
+    }
+
+    /// A printer for a later part of the same text.
+    fn fork(&self) -> Self {
+        let fresh = Self::new(self.options, self.source, self.aliases);
+        Self { names: self.names.clone(), indent: self.indent, default_dialect: self.default_dialect, ..fresh }
+    }
+
+    fn join(&mut self, later: Self) {
+        self.pieces.push(std::mem::replace(&mut self.out, later.out));
+        self.pieces.extend(later.pieces);
+        self.collected.extend(later.collected);
+    }
+
+    fn finish(mut self) -> Vec<String> {
+        self.pieces.push(self.out);
+        self.pieces
+    }
+
+    /// Prints text, a value, a type, an attribute, a number, a list or a tuple of these.
+    #[inline]
+    pub fn put(&mut self, item: impl Print) {
+        item.print(self);
+    }
+
+    /// Starts a new line at the current indentation.
+    #[inline]
+    pub fn newline(&mut self) {
+        const LINE: &str = "\n                                ";
+        self.out.push_str(&LINE[..LINE.len().min(1 + self.indent)]);
+        (LINE.len()..=self.indent).for_each(|_| self.out.push(' '));
+    }
+
+    /// Runs `print` with one more level of indentation.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+}
+
+impl Module {
+    /// Its text, in pieces to be written one after another.
+    pub fn print(&self, options: &PrintOptions) -> Vec<String> {
+        let attempt = |aliases| {
+            let mut p = Printer::new(options, Some(&self.source), aliases);
+            p.top_level_op(self.op());
+            p.put("\n");
+            p
+        };
+        let first = attempt(AliasMode::Collect);
+        if first.collected.is_empty() && self.resources.is_empty() {
+            return first.finish();
+        }
+        let aliases = Aliases::new(&first.collected, !options.local_scope);
+        drop(first);
+        let mut p = Printer::new(options, Some(&self.source), AliasMode::Use(&aliases));
+        p.alias_definitions(&aliases, false);
+        p.top_level_op(self.op());
+        p.put("\n");
+        p.alias_definitions(&aliases, true);
+        if !options.local_scope {
+            p.resources(&aliases, &self.resources);
+        }
+        p.finish()
+    }
+}
+
+impl std::fmt::Display for Module {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.print(&PrintOptions::DEFAULT).iter().try_for_each(|piece| f.write_str(piece))
+    }
+}
+
+impl OpRef<'_> {
+    /// Its text without aliases, with values named as if its body were the whole file.
+    pub fn print(self, options: &PrintOptions, source: Option<&Source>) -> String {
+        let mut p = Printer::new(options, source, AliasMode::Inline);
+        p.top_level_op(self);
+        p.finish().concat()
+    }
+
+    /// Its generic form for a diagnostic, which is safe to print whether or not it is valid.
+    pub fn describe(self) -> String {
+        /// Past this, the text of its regions would bury the message.
+        const LONGEST: usize = 200;
+        let mut count = 0;
+        let skip_regions = self.try_walk(&mut |_| (count < LONGEST).then(|| count += 1).ok_or(())).is_err();
+        let options =
+            PrintOptions { generic: true, skip_regions, elide_elements_over: Some(16), ..PrintOptions::DEFAULT };
+        let text = self.print(&options, None);
+        if text.contains('\n') { format!("\n{text}") } else { text }
+    }
+}

@@ -1,0 +1,310 @@
+//! The names that values and blocks get in print.
+
+use std::fmt::{Arguments, Write};
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+
+use super::{PrintOptions, Printer};
+use crate::intern::hash_of;
+use crate::{Block, Body, HashMap, HashSet, Op, OpRef, RegionRef, Traits, Value};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    #[default]
+    Unnamed,
+    /// `%N`.
+    Number,
+    /// `%argN`.
+    Argument,
+    /// A suggested name, of this length, in the text pool.
+    Text(u16),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Name {
+    form: Form,
+    /// The number, or the offset in the text pool.
+    id: u32,
+    /// For one of several results under one name, its position among them plus one.
+    member: u32,
+}
+
+/// Where the naming of a region starts from.
+#[derive(Clone, Default)]
+struct Start {
+    counters: Counters,
+    taken: Option<Arc<HashSet<String>>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    values: u32,
+    arguments: u32,
+    conflicts: u32,
+}
+
+enum Inner {
+    Named(Arc<Names>),
+    /// To be named when it is printed, which any thread may do.
+    Later(Start),
+}
+
+/// The names in one body.
+pub(super) struct Names {
+    values: Vec<Name>,
+    blocks: Vec<u32>,
+    text: String,
+    inner: HashMap<Op, Inner>,
+}
+
+/// Takes an op's suggestions for the names of its results and of the arguments of its blocks.
+pub struct Namer<'a> {
+    names: Names,
+    options: &'a PrintOptions,
+    counters: Counters,
+    taken_outside: Option<Arc<HashSet<String>>>,
+    /// The suggested names in scope, as spans of the text pool, and the order in which they came.
+    taken: HashTable<(u32, u16)>,
+    history: Vec<(u32, u16)>,
+    /// Whether results are being named, rather than the arguments of the region given.
+    phase: Option<crate::Region>,
+    ir: &'a Body,
+}
+
+impl Names {
+    /// Names the values in `ir`, the body of `outer`.
+    pub fn new(ir: &Body, outer: Option<&OpRef>, options: &PrintOptions) -> Self {
+        Self::from_start(ir, outer, options, Start::default()).0
+    }
+
+    fn from_start(ir: &Body, outer: Option<&OpRef>, options: &PrintOptions, start: Start) -> (Self, Counters) {
+        let names = Self {
+            values: vec![Name::default(); ir.value_limit()],
+            blocks: vec![0; ir.block_limit()],
+            text: String::new(),
+            inner: HashMap::new(),
+        };
+        let (counters, taken_outside) = (start.counters, start.taken);
+        let (taken, history) = (HashTable::new(), Vec::new());
+        let mut namer = Namer { names, options, counters, taken_outside, taken, history, phase: None, ir };
+        ir.roots().iter().rev().for_each(|&id| namer.region(RegionRef { ir, id, outer }, outer.copied()));
+        (namer.names, namer.counters)
+    }
+
+    /// The names in the body of the isolated op `op`.
+    pub fn inner(&self, op: &OpRef, options: &PrintOptions) -> Option<Arc<Names>> {
+        let ir = op.ir.inner(op.id)?;
+        Some(match self.inner.get(&op.id) {
+            Some(Inner::Named(names)) => names.clone(),
+            Some(Inner::Later(start)) => Arc::new(Self::from_start(ir, Some(op), options, start.clone()).0),
+            None => Arc::new(Self::new(ir, Some(op), options)),
+        })
+    }
+
+    /// For each name among the results of `op`, the first value that has it and how many do.
+    #[inline]
+    pub fn result_groups(&self, op: OpRef) -> impl Iterator<Item = (Value, usize)> {
+        let member = |value: Value| self.values[value.index()].member;
+        let mut results = op.results().peekable();
+        std::iter::from_fn(move || {
+            let first = results.next()?;
+            Some((first, 1 + std::iter::from_fn(|| results.next_if(|&next| member(next) > 1)).count()))
+        })
+    }
+
+    pub fn block_number(&self, block: Block) -> u32 {
+        self.blocks[block.index()]
+    }
+}
+
+fn span(text: &str, (start, length): (u32, u16)) -> &str {
+    &text[start as usize..][..length as usize]
+}
+
+impl Namer<'_> {
+    /// Names a region's own values, then those of the regions in it, each of which starts from the same counts.
+    fn region(&mut self, region: RegionRef, owner: Option<OpRef>) {
+        let (outer_counters, outer_names) = (self.counters, self.history.len());
+        let is_unique = self.options.generic || self.options.unique_ids;
+        if let Some((owner, suggest)) =
+            owner.and_then(|owner| Some((owner, owner.def().names?))).filter(|_| !self.options.generic)
+        {
+            self.phase = Some(region.id);
+            suggest(owner, self);
+            self.phase = None;
+        }
+        let mut holders = Vec::new();
+        for (number, block) in region.blocks().enumerate() {
+            self.names.blocks[block.id.index()] = number as u32;
+            for &argument in block.arguments() {
+                match self.names.values[argument.index()].form {
+                    Form::Unnamed if number == 0 => self.entry_argument(argument),
+                    Form::Unnamed => self.number(argument),
+                    _ => {}
+                }
+            }
+            for op in block.ops() {
+                self.results(op);
+                if !op.ir.is_plain(op.id) {
+                    holders.push(op);
+                }
+            }
+        }
+        let mut start = None;
+        for holder in holders.into_iter().rev() {
+            match holder.ir.inner(holder.id) {
+                None => holder.regions().rev().for_each(|region| self.region(region, Some(holder))),
+                Some(inner) => {
+                    let taken = start.get_or_insert_with(|| self.visible_names()).clone();
+                    let start = Start { counters: self.counters, taken };
+                    let entry = if is_unique {
+                        let names;
+                        (names, self.counters) = Names::from_start(inner, Some(&holder), self.options, start);
+                        Inner::Named(Arc::new(names))
+                    } else {
+                        Inner::Later(start)
+                    };
+                    self.names.inner.insert(holder.id, entry);
+                }
+            }
+        }
+        for name in self.history.drain(outer_names..) {
+            _ = self
+                .taken
+                .find_entry(hash_of(span(&self.names.text, name)), |&other| other == name)
+                .map(|entry| entry.remove());
+        }
+        if !is_unique {
+            self.counters = outer_counters;
+        }
+    }
+
+    fn visible_names(&self) -> Option<Arc<HashSet<String>>> {
+        if self.history.is_empty() {
+            return self.taken_outside.clone();
+        }
+        let own = self.history.iter().map(|&name| span(&self.names.text, name).to_owned());
+        Some(Arc::new(own.chain(self.taken_outside.iter().flat_map(|names| names.iter().cloned())).collect()))
+    }
+
+    #[inline]
+    fn number(&mut self, value: Value) {
+        self.names.values[value.index()] = Name { form: Form::Number, id: self.counters.values, member: 0 };
+        self.counters.values += 1;
+    }
+
+    fn entry_argument(&mut self, value: Value) {
+        let id = self.counters.arguments;
+        self.counters.arguments += 1;
+        self.names.values[value.index()] = Name { form: Form::Argument, id, member: 0 };
+    }
+
+    #[inline]
+    fn results(&mut self, op: OpRef) {
+        let (def, mut results) = (op.def(), op.results());
+        let Some(first) = results.next() else { return };
+        match def.names {
+            _ if self.options.generic => {}
+            Some(suggest) => suggest(op, self),
+            None if def.results.len() > 1 && !def.has(Traits::UNREGISTERED) => {
+                for (group, declared) in def.results.iter().enumerate() {
+                    let first = op.ir.result_group(op.id, group).next();
+                    first.into_iter().for_each(|first| self.set(first, format_args!("{}", declared.name)));
+                }
+            }
+            None => {}
+        }
+        if self.names.values[first.index()].form == Form::Unnamed {
+            self.number(first);
+        }
+        // A result without a name joins the group of the one before it.
+        for result in results {
+            let [previous, own] = &mut self.names.values[result.index() - 1..=result.index()] else { continue };
+            if own.form == Form::Unnamed {
+                previous.member = previous.member.max(1);
+                *own = Name { member: previous.member + 1, ..*previous };
+            }
+        }
+    }
+
+    /// Names a result of the op; an empty name gives it a number. A name that is taken gets a suffix.
+    pub fn set(&mut self, result: Value, name: Arguments) {
+        if self.phase.is_none() {
+            self.suggest(result, name);
+        }
+    }
+
+    /// Names an argument of a block in `region`, one of the op's.
+    pub fn set_argument(&mut self, region: RegionRef, argument: Value, name: Arguments) {
+        if self.phase == Some(region.id) && std::ptr::eq(region.ir, self.ir) {
+            self.suggest(argument, name);
+        }
+    }
+
+    fn suggest(&mut self, value: Value, name: Arguments) {
+        const LONGEST: usize = 1000;
+        let (start, text) = (self.names.text.len(), &mut self.names.text);
+        let _ = text.write_fmt(name);
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"$._-".contains(&byte);
+        if text[start..].starts_with(|c: char| c.is_ascii_digit()) || !text[start..].bytes().all(is_plain) {
+            let raw = text.split_off(start);
+            text.push_str(if raw.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" });
+            raw.bytes().for_each(|byte| match byte {
+                b' ' => text.push('_'),
+                _ if is_plain(byte) => text.push(byte as char),
+                _ => _ = write!(text, "{byte:X}"),
+            });
+        }
+        text.truncate(start + LONGEST);
+        let stem_end = text.len();
+        if stem_end == start {
+            return self.number(value);
+        }
+        let is_argument = |name: &str| name.strip_prefix("arg").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        let hash = loop {
+            let (name, hash) = (&text[start..], hash_of(&text[start..]));
+            let is_taken = self.taken.find(hash, |&other| span(text, other) == name).is_some()
+                || self.taken_outside.as_ref().is_some_and(|names| names.contains(name));
+            if !is_taken && !is_argument(name) {
+                break hash;
+            }
+            text.truncate(stem_end);
+            text.push('_');
+            text.push_str(itoa::Buffer::new().format(self.counters.conflicts));
+            self.counters.conflicts += 1;
+        };
+        let name = (start as u32, (text.len() - start) as u16);
+        self.taken.insert_unique(hash, name, |&other| hash_of(span(text, other)));
+        self.history.push(name);
+        self.names.values[value.index()] = Name { form: Form::Text(name.1), id: name.0, member: 0 };
+    }
+}
+
+impl Printer<'_> {
+    /// Prints the name of `value` without any `#N`, and returns that number plus one, or zero.
+    #[inline]
+    pub(super) fn value_group(&mut self, value: Value) -> u32 {
+        let Some(names) = &self.names else { return 0 };
+        let name = names.values.get(value.index()).copied().unwrap_or_default();
+        self.out.push('%');
+        match name.form {
+            Form::Number => self.out.push_str(itoa::Buffer::new().format(name.id)),
+            Form::Text(length) => self.out.push_str(span(&names.text, (name.id, length))),
+            Form::Argument => self.put(("arg", name.id)),
+            Form::Unnamed => self.put("<<UNKNOWN SSA VALUE>>"),
+        }
+        name.member
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) {
+        if let member @ 1.. = self.value_group(value) {
+            self.put(("#", member - 1));
+        }
+    }
+
+    pub(super) fn block_name(&mut self, block: Block) {
+        self.put(("^bb", self.names.as_ref().map(|names| names.block_number(block))));
+    }
+}

@@ -1,0 +1,234 @@
+//! Ops, regions and blocks.
+
+use std::sync::Arc;
+
+use super::{AliasMode, List, Names, Printer};
+use crate::{Attr, Block, BlockRef, Child, Op, OpRef, RegionRef, Sym, Traits, Value, parallel};
+
+/// What the text of a region may leave out.
+#[derive(Clone, Copy, Debug)]
+pub struct RegionStyle {
+    /// Whether the entry block's label and arguments are printed, if it has arguments.
+    pub entry_arguments: bool,
+    /// Whether the entry block's terminator is printed.
+    pub terminator: bool,
+}
+
+impl RegionStyle {
+    /// Everything.
+    pub const FULL: Self = Self { entry_arguments: true, terminator: true };
+    /// For a region whose arguments the op has printed.
+    pub const NO_ARGUMENTS: Self = Self { entry_arguments: false, terminator: true };
+
+    /// Says whether the terminator is printed.
+    pub const fn terminator(self, terminator: bool) -> Self {
+        Self { terminator, ..self }
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn top_level_op(&mut self, op: OpRef) {
+        self.names = Some(Arc::new(Names::new(op.ir, op.outer, self.options)));
+        self.op(op);
+    }
+
+    #[inline]
+    fn op(&mut self, op: OpRef) {
+        let def = op.def();
+        if self.options.debug_info && matches!(self.aliases, AliasMode::Collect) {
+            self.alias(Child::Attr(Attr::loc(op.loc())), true);
+        }
+        self.result_names(op);
+        if op.ir.is_plain(op.id) {
+            self.op_form(op);
+        } else {
+            let inner = self.names.as_ref().and_then(|names| names.inner(&op, self.options));
+            let outer = (std::mem::replace(&mut self.inner_names, inner), self.inner_dialect);
+            self.inner_dialect = def.default_dialect.unwrap_or_default();
+            self.op_form(op);
+            (self.inner_names, self.inner_dialect) = outer;
+        }
+        self.trailing_location(op.loc(), false);
+    }
+
+    #[inline]
+    fn result_names(&mut self, op: OpRef) {
+        match op.results().len() {
+            0 => return,
+            1 => _ = self.value_group(op.result(0)),
+            _ => {
+                let groups: crate::Few<_> = self.names.iter().flat_map(|names| names.result_groups(op)).collect();
+                self.each(groups, |p, (first, count)| {
+                    p.value_group(first);
+                    p.put((count > 1).then_some((":", count)));
+                });
+            }
+        }
+        self.put(" = ");
+    }
+
+    #[inline]
+    fn op_form(&mut self, op: OpRef) {
+        let def = op.def();
+        if self.options.generic || def.format.is_none() && def.print.is_none() {
+            return self.generic_op(op);
+        }
+        let is_default = !self.default_dialect.is_empty() && def.dialect.name == self.default_dialect;
+        let short = is_default.then(|| &def.name[def.dialect.name.len() + 1..]).filter(|short| !short.contains('.'));
+        self.put(short.unwrap_or(def.name));
+        match def.print.filter(|_| def.format.is_none()) {
+            Some(print) => print(self, op),
+            None => self.formatted_op(op),
+        }
+    }
+
+    fn generic_op(&mut self, op: OpRef) {
+        self.string(op.name().as_bytes());
+        self.put(("(", op.operands(), ")", (!op.successors().is_empty()).then(|| ("[", op.successors(), "]"))));
+        let mut inherent: crate::Few<_> = inherent_attrs(op).map(|(name, value)| (name.as_bytes(), value)).collect();
+        inherent.sort_unstable_by_key(|entry| entry.0);
+        match inherent[..] {
+            [] => {}
+            [(_, properties)] if op.def().has(Traits::UNREGISTERED) => self.put((" <", properties, ">")),
+            _ => {
+                self.put(" <");
+                self.dict(inherent);
+                self.put(">");
+            }
+        }
+        if op.regions().len() > 0 {
+            self.put(" (");
+            self.each(op.regions(), |p, region| p.region_with(region, RegionStyle::FULL, true));
+            self.put(")");
+        }
+        self.sorted_dict(" ", Vec::new(), op.discardable_attrs(), &[]);
+        self.put(" : ");
+        self.function_type(&op.operand_types(), &op.result_types());
+    }
+
+    /// Prints ` {…}` with the attributes of `op` that are not `elided`, if there are any.
+    pub fn attr_dict(&mut self, op: OpRef, elided: &[&str]) {
+        self.sorted_dict(" ", inherent_attrs(op).collect(), op.discardable_attrs(), elided);
+    }
+
+    /// Prints ` attributes {…}` with the attributes of `op` that are not `elided`, if there are any.
+    pub fn attr_dict_with_keyword(&mut self, op: OpRef, elided: &[&str]) {
+        self.sorted_dict(" attributes ", inherent_attrs(op).collect(), op.discardable_attrs(), elided);
+    }
+
+    pub(super) fn sorted_dict(
+        &mut self,
+        before: &str,
+        inherent: Vec<(&str, Attr)>,
+        others: &[(Sym, Attr)],
+        elided: &[&str],
+    ) {
+        let inherent = inherent.into_iter().map(|(name, value)| (name.as_bytes(), value));
+        let all = inherent.chain(others.iter().map(|(name, value)| (name.bytes(), *value)));
+        let mut entries: Vec<_> = all.filter(|entry| !elided.iter().any(|name| name.as_bytes() == entry.0)).collect();
+        if !entries.is_empty() {
+            entries.sort_unstable_by_key(|entry| entry.0);
+            self.put(before);
+            self.dict(entries);
+        }
+    }
+
+    /// Prints `^block` or `^block(values : types)`.
+    pub fn successor(&mut self, op: OpRef, block: Block, operands: &[Value]) {
+        self.put((block, (!operands.is_empty()).then(|| ("(", operands, " : ", op.ir.types(operands), ")"))));
+    }
+
+    /// Runs `print` with the names of the values in the op's regions, which differ if it is isolated.
+    pub fn inside(&mut self, print: impl FnOnce(&mut Self)) {
+        let Some(inner) = self.inner_names.take() else { return print(self) };
+        let outer = self.names.replace(inner);
+        print(self);
+        self.inner_names = std::mem::replace(&mut self.names, outer);
+    }
+
+    /// Prints `%argument: type`, any attributes and its location, for an argument in one of the op's regions.
+    pub fn argument(&mut self, region: RegionRef, argument: Value, attrs: Option<Attr>) {
+        self.inside(|p| p.put((argument, ": ", region.ir.ty(argument))));
+        self.put(attrs.filter(|attrs| attrs.as_dict() != Some(&[])).map(|attrs| (" ", attrs)));
+        self.trailing_location(region.ir.value_loc(argument), true);
+    }
+
+    /// Prints `%argument` and its location, for an argument in one of the op's regions.
+    pub fn argument_name(&mut self, region: RegionRef, argument: Value) {
+        self.inside(|p| p.put(argument));
+        self.trailing_location(region.ir.value_loc(argument), true);
+    }
+
+    /// Prints one of the op's regions, from `{` to `}`.
+    pub fn region(&mut self, region: RegionRef, style: RegionStyle) {
+        self.region_with(region, style, false);
+    }
+
+    fn region_with(&mut self, region: RegionRef, style: RegionStyle, label_empty_entry: bool) {
+        if self.options.skip_regions {
+            return self.put("{...}");
+        }
+        self.put("{");
+        let outer = std::mem::replace(&mut self.default_dialect, self.inner_dialect);
+        self.inside(|p| {
+            for (number, block) in region.blocks().enumerate() {
+                let is_empty = block.last().is_none();
+                if number > 0 || label_empty_entry && is_empty || style.entry_arguments && !block.arguments().is_empty()
+                {
+                    p.block_label(region, block, number);
+                }
+                let is_hidden = |last: &OpRef| number == 0 && !style.terminator && last.def().has(Traits::TERMINATOR);
+                p.indented(|p| p.block_ops(block, block.last().filter(is_hidden).map(|last| last.id)));
+            }
+        });
+        self.default_dialect = outer;
+        self.newline();
+        self.put("}");
+    }
+
+    fn block_label(&mut self, region: RegionRef, block: BlockRef, number: usize) {
+        self.newline();
+        self.put(block.id);
+        if !block.arguments().is_empty() {
+            self.put("(");
+            self.each(block.arguments(), |p, &argument| p.argument(region, argument, None));
+            self.put(")");
+        }
+        self.put(":");
+        let mut sources: Vec<_> = block.ir.predecessors(block.id).collect();
+        sources.sort_by_key(|&source| self.names.as_ref().map(|names| names.block_number(source)));
+        match sources[..] {
+            [] if number == 0 => {}
+            [] => self.put("  // no predecessors"),
+            [only] => self.put(("  // pred: ", only)),
+            _ => self.put(("  // ", sources.len(), " preds: ", List(&sources))),
+        }
+    }
+
+    fn block_ops(&mut self, block: BlockRef, hidden: Option<Op>) {
+        let print = |p: &mut Self, op: OpRef| {
+            p.newline();
+            p.op(op);
+        };
+        let ops = block.ops().take_while(|op| Some(op.id) != hidden);
+        let is_root = block.ir.first_block() == Some(block.id);
+        let weight = if is_root { block.ir.weight() } else { 0 };
+        if !parallel::is_worthwhile(weight) {
+            return ops.for_each(|op| print(self, op));
+        }
+        /// Enough runs of ops to even out the threads' loads.
+        const RUNS: usize = 32;
+        let ids: Vec<_> = ops.map(|op| op.id).collect();
+        let runs: Vec<_> = ids.chunks(ids.len().div_ceil(RUNS).max(1)).map(|run| (run, self.fork())).collect();
+        let printed = parallel::map(runs, weight, |(run, mut p)| {
+            run.iter().for_each(|&id| print(&mut p, OpRef { ir: block.ir, id, outer: block.outer }));
+            p
+        });
+        printed.into_iter().for_each(|run| self.join(run));
+    }
+}
+
+fn inherent_attrs(op: OpRef) -> impl Iterator<Item = (&'static str, Attr)> {
+    let declared = op.def().layout().attrs.iter().zip(op.ir.slots(op.id));
+    declared.filter_map(|(def, value)| Some((def.name, (*value)?)))
+}

@@ -1,0 +1,64 @@
+//! Reading the input, and writing the output so that a failure leaves an existing file as it was.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use spirl::ir::Source;
+
+use super::Failure;
+
+fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The name that diagnostics give the input.
+pub fn display_name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+/// The bytes of a file, or of standard input.
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let read = if is_standard(path) { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
+    read.map_err(|error| format!("cannot open input file '{}': {error}", display_name(path)).into())
+}
+
+/// The text of a file, or of standard input.
+pub fn read_source(path: &Path) -> Result<Source, Failure> {
+    Ok(Source::from_bytes(&display_name(path), read(path)?)?)
+}
+
+/// Writes `pieces` one after another to a file, or to standard output.
+pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
+    let send = |out: &mut dyn Write| {
+        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        pieces.iter().try_for_each(|piece| out.write_all(piece.as_ref())).and_then(|()| out.flush())
+    };
+    let written = match fs::metadata(path) {
+        _ if is_standard(path) => send(&mut io::stdout().lock()),
+        // A device or a pipe cannot be replaced.
+        Ok(existing) if !existing.is_file() => {
+            fs::OpenOptions::new().write(true).open(path).and_then(|mut file| send(&mut file))
+        }
+        Ok(existing) => fs::canonicalize(path).and_then(|target| replace(&target, Some(existing.permissions()), send)),
+        Err(_) => replace(path, None, send),
+    };
+    match written {
+        // The reader has all that it wants, as with `| head`.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.map_err(|error| format!("cannot write output file '{}': {error}", path.display()).into()),
+    }
+}
+
+fn replace(
+    path: &Path,
+    permissions: Option<fs::Permissions>,
+    send: impl Fn(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().prefix(".spirl").make_in(folder, |path| fs::File::create_new(path))?;
+    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+    send(file.as_file_mut())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,102 @@
+//! Running a tool on each unit of its input: `--split-input-file`, `--verify-diagnostics` and how errors are shown.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::{Arg, ArgMatches};
+use spirl::ir::parse::ParseOptions;
+use spirl::ir::{Context, Diagnostic, Result, Severity, Source};
+
+use super::flags::{is_on, switch, valued};
+use super::{Failure, complain, expected, files};
+
+const SPLIT_MARKER: &str = "// -----";
+
+/// The flags that say how the input is read and judged.
+pub fn flags() -> [Arg; 6] {
+    let optional_value = |arg: Arg, default| arg.num_args(0..=1).require_equals(true).default_missing_value(default);
+    [
+        switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
+        switch("no-implicit-module", "Take the input's one op as the top-level op"),
+        optional_value(
+            valued("split-input-file", "MARKER", "Handle each part between markers by itself"),
+            SPLIT_MARKER,
+        ),
+        valued("output-split-marker", "MARKER", "The line between the outputs of the parts"),
+        optional_value(
+            valued("verify-diagnostics", "LEVEL", "Compare diagnostics with the expected-* comments"),
+            "all",
+        )
+        .value_parser(["all", "only-expected"]),
+        switch("mlir-print-op-on-diagnostic", "Show the op that an error is about [default: true]"),
+    ]
+}
+
+/// One part of the input, and what is made of it.
+pub struct Unit<'a> {
+    pub context: &'a Context,
+    pub source: &'a Arc<Source>,
+    pub options: ParseOptions,
+    /// Warnings and remarks.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the process ends after this unit, so that freeing its IR would be wasted time.
+    pub is_last: bool,
+}
+
+fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let cuts =
+        marker.filter(|marker| !marker.is_empty()).into_iter().flat_map(|marker| text.match_indices(marker.as_str()));
+    // A longer row of dashes is a comment's rule, not a marker.
+    let cuts = cuts.filter(|(at, marker)| !text[at + marker.len()..].starts_with('-')).chain([(text.len(), "")]);
+    cuts.map(|(at, marker)| std::mem::replace(&mut start, at + marker.len())..at).collect()
+}
+
+/// Runs `work` on each unit of `source` and writes what it returns. Standard output also gets the units that
+/// succeeded beside one that failed; a file is written only if all did.
+pub fn run(
+    matches: &ArgMatches,
+    source: Source,
+    output: &Path,
+    work: impl Fn(&mut Unit) -> Result<Vec<Vec<u8>>>,
+) -> Result<(), Failure> {
+    let mut context = spirl::context();
+    context.allow_unregistered = is_on(matches, "allow-unregistered-dialect");
+    let (source, verification) = (Arc::new(source), matches.get_one::<String>("verify-diagnostics"));
+    let shows_ops = verification.is_none() && matches.get_one("mlir-print-op-on-diagnostic") != Some(&false);
+    let separator = matches.get_one::<String>("output-split-marker").map_or(SPLIT_MARKER, String::as_str);
+    let ranges = ranges(source.text(), matches.get_one("split-input-file"));
+    let (mut pieces, mut failed) = (Vec::new(), false);
+    for (index, range) in ranges.iter().enumerate() {
+        if index > 0 && !separator.is_empty() {
+            pieces.push(format!("{separator}\n").into_bytes());
+        }
+        let options =
+            ParseOptions { no_implicit_module: is_on(matches, "no-implicit-module"), range: Some(range.clone()) };
+        let mut unit = Unit {
+            context: &context,
+            source: &source,
+            options,
+            diagnostics: Vec::new(),
+            is_last: index + 1 == ranges.len(),
+        };
+        match work(&mut unit) {
+            Ok(output) => pieces.extend(output),
+            Err(error) => unit.diagnostics.extend_from_slice(error.diagnostics()),
+        }
+        let mut shown = unit.diagnostics;
+        shown.retain(|diagnostic| shows_ops || diagnostic.severity != Severity::CurrentOp);
+        if let Some(level) = verification {
+            shown = expected::mismatches(&source, range.clone(), &shown, level == "all");
+        }
+        failed |= shown.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        complain(&Diagnostic::render_all(&shown, &source));
+    }
+    if !failed || output.as_os_str() == "-" {
+        files::write(output, &pieces)?;
+    }
+    // The process ends next.
+    std::mem::forget((pieces, source));
+    if failed { Err(Failure(String::new())) } else { Ok(()) }
+}
