@@ -57,6 +57,8 @@ pub struct Eval<'a> {
     pub ty: Type,
     /// The width of that result, which for `index` depends on who asks.
     pub width: u32,
+    /// Whether the folder asks, rather than the interpreter. An op may leave some constants to run time.
+    pub is_folding: bool,
 }
 
 impl Eval<'_> {
@@ -104,7 +106,8 @@ impl OpRef<'_> {
             return Some(Attr::poison());
         }
         let (element, width) = (ty.element(), ty.element().storage_width());
-        let apply = |operands: &[Scalar]| evaluate(&Eval { op: self, operands, result, ty: element, width });
+        let apply =
+            |operands: &[Scalar]| evaluate(&Eval { op: self, operands, result, ty: element, width, is_folding: true });
         if ty.is_shaped() && ty.element_count().is_none() {
             return None;
         }
@@ -129,7 +132,11 @@ impl Builder<'_> {
                 Folded::in_place()
             }
             Some(_) => own,
-            None => def.evaluate.and_then(|_| self.fold_constants(op)).or_else(|| self.fold_traits(op)),
+            None => def
+                .evaluate
+                .filter(|_| !def.has(Traits::UNFOLDED))
+                .and_then(|_| self.fold_constants(op))
+                .or_else(|| self.fold_traits(op)),
         }
     }
 

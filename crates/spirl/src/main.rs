@@ -2,9 +2,6 @@
 
 mod cli;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     // The main thread's stack is too small for the deepest nesting that is accepted.
     let worker = std::thread::Builder::new().stack_size(spirl::ir::parallel::STACK_SIZE).spawn(|| cli::main());

@@ -25,9 +25,9 @@ pub(super) fn resize<const SIGNED: bool>(e: &Eval) -> Option<Scalar> {
 }
 
 /// As in MLIR, a conversion that rounds is left to run time.
-pub(super) fn convert_exactly(e: &Eval) -> Option<Scalar> {
+pub(super) fn convert(e: &Eval) -> Option<Scalar> {
     let (converted, exact) = e.float(0)?.convert(e.float_kind()?);
-    exact.then_some(converted.into())
+    (exact || !e.is_folding).then_some(converted.into())
 }
 
 /// Whether the divisor is a constant that no dividend makes the division undefined with.

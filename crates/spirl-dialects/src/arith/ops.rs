@@ -213,13 +213,13 @@ ops! { DIALECT;
     EXTF "arith.extf" = FLOAT_CAST
         .attrs(&[OPTIONAL_FAST_MATH])
         .format("$in (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
-        .evaluate(meaning::convert_exactly)
+        .evaluate(meaning::convert)
         .fold(folds::extf);
     /// Rounds a float to a narrower format.
     TRUNCF "arith.truncf" = FLOAT_CAST
         .attrs(&[ROUNDING, OPTIONAL_FAST_MATH])
         .format("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
-        .evaluate(meaning::convert_exactly)
+        .evaluate(meaning::convert)
         .fold(folds::truncf)
         .rewrites(&[cast_rewrites::convert_directly]);
     /// Widens a float and multiplies it by a scale.

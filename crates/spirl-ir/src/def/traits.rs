@@ -38,6 +38,8 @@ traits! {
     IDEMPOTENT,
     /// `f(f(x))` is `x`.
     INVOLUTION,
+    /// Its `evaluate` hook is for the interpreter alone, since MLIR leaves it in place on constants.
+    UNFOLDED,
     /// Its one result is the constant in its first attribute.
     CONSTANT,
     /// It converts its operands, and folds away if the types already agree.
