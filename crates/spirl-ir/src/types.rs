@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use crate::intern::{Summary, by_address, by_payload, interner};
+use crate::print::Snippet;
 use crate::{Attr, AttrKind, Child, FloatKind, Payload, Printer, Strided, Sym};
 
 /// A size, stride or offset that is not known until run time, written `?`.
@@ -17,7 +18,7 @@ pub struct Type(&'static TypeData);
 struct TypeData {
     kind: TypeKind,
     summary: Summary,
-    text: OnceLock<Box<str>>,
+    text: OnceLock<Snippet>,
 }
 
 interner!(TYPES: TypeData);
@@ -257,8 +258,8 @@ impl Type {
 
     /// Its text without aliases, made once.
     #[inline]
-    pub(crate) fn text(self) -> &'static str {
-        self.0.text.get_or_init(|| Printer::render(|p| p.type_in_full(self)).into())
+    pub(crate) fn text(self) -> &'static Snippet {
+        self.0.text.get_or_init(|| Snippet::new(&Printer::render(|p| p.type_in_full(self))))
     }
 
     /// The parameters of a dialect's type, if it is a `T`.
@@ -461,12 +462,12 @@ impl MemRefType {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.text())
+        f.write_str(self.text().as_str())
     }
 }
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.text())
+        f.write_str(self.text().as_str())
     }
 }

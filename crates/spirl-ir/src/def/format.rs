@@ -5,6 +5,7 @@
 
 use super::OpDef;
 use super::constraint::AttrSyntax;
+use crate::print::Snippet;
 use crate::{OpRef, OpState, Parser, Printer, Result};
 
 /// A part of an op that a format or a type rule names. Indices count the op's declared groups.
@@ -56,8 +57,8 @@ pub struct Directive {
 }
 
 pub(crate) enum Element {
-    /// The token to parse, which is empty for white space, and the text to print, with any space before it.
-    Literal(&'static str, Box<str>),
+    /// The token to parse, which is empty for white space, and the text to print, with any space around it.
+    Literal(&'static str, Snippet),
     Newline,
     AttrDict {
         keyword: bool,
@@ -71,6 +72,8 @@ pub(crate) enum Element {
     Custom(&'static Directive, Box<[Field]>),
     Optional {
         anchors: Box<[Field]>,
+        /// The first byte of the group, where any other means that there is nothing to parse.
+        opener: Option<u8>,
         then: Box<[Element]>,
         otherwise: Box<[Element]>,
     },
@@ -152,7 +155,10 @@ impl Compiler<'_> {
             let element = self.value_element();
             if !matches!(element, Element::Flag(_)) {
                 if self.wants_space || !self.after_mark {
-                    out.push(Element::Literal("", " ".into()));
+                    match out.last_mut() {
+                        Some(Element::Literal(_, text)) => *text = Snippet::new(&[text.as_str(), " "].concat()),
+                        _ => out.push(Element::Literal("", Snippet::new(" "))),
+                    }
                 }
                 (self.wants_space, self.after_mark) = (true, false);
             }
@@ -163,23 +169,28 @@ impl Compiler<'_> {
     fn literal(&mut self, token: &'static str) -> Element {
         if matches!(token, "" | " " | "\\n") {
             (self.wants_space, self.after_mark) = (false, token.is_empty());
-            return if token == "\\n" { Element::Newline } else { Element::Literal("", token.into()) };
+            return if token == "\\n" { Element::Newline } else { Element::Literal("", Snippet::new(token)) };
         }
         let hugs = if self.after_mark { ">)}]," } else { "<>(){}[]," };
         let space = if self.wants_space && !(token.len() == 1 && hugs.contains(token)) { " " } else { "" };
         self.wants_space = !matches!(token, "<" | "(" | "{" | "[");
         self.after_mark = !token.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        Element::Literal(token, [space, token].concat().into())
+        Element::Literal(token, Snippet::new(&[space, token].concat()))
     }
 
     fn optional_group(&mut self) -> Element {
         let outer = std::mem::take(&mut self.anchors);
-        let then = self.parenthesized(Self::sequence).into();
+        let then: Box<[_]> = self.parenthesized(Self::sequence).into();
         let anchors: Box<[_]> = std::mem::replace(&mut self.anchors, outer).into();
-        let otherwise = if self.eat(":") { self.parenthesized(Self::sequence) } else { Vec::new() }.into();
+        let otherwise: Box<[_]> = if self.eat(":") { self.parenthesized(Self::sequence) } else { Vec::new() }.into();
         self.expect("?");
         assert!(!anchors.is_empty(), "an optional group of {} has no anchor", self.def.name);
-        Element::Optional { anchors, then, otherwise }
+        let opener = if let (Some(Element::Literal(token, _)), []) = (then.first(), &*otherwise) {
+            token.bytes().next()
+        } else {
+            None
+        };
+        Element::Optional { anchors, opener, then, otherwise }
     }
 
     fn clauses(&mut self) -> Element {

@@ -58,10 +58,15 @@ pub(crate) struct Rule {
     pub origin: usize,
 }
 
-/// How the parser finds a type that the text leaves out.
+/// How the parser finds the type of an operand or result group.
+#[derive(Clone, Copy)]
 pub(crate) enum Inference {
-    From(Field, Option<fn(Type) -> Type>),
+    /// The text gives it, or else the op's `infer` hook.
+    Parsed,
     Fixed(Type),
+    /// It is that of a field that the text gives.
+    Same(Field),
+    Derived(Field, fn(Type) -> Type),
 }
 
 pub(crate) struct Layout {
@@ -77,8 +82,10 @@ pub(crate) struct Layout {
     pub format: Vec<Element>,
     /// The slots that a format's `attr-dict` prints.
     pub unprinted: Vec<usize>,
-    /// The types that the format leaves out, in an order in which they can be found.
-    pub inferences: Vec<(Field, Inference)>,
+    pub operand_types: Vec<Inference>,
+    pub result_types: Vec<Inference>,
+    /// Whether the format has `type(operands)` or `type(results)`.
+    pub lists_types: bool,
     /// Whether the result types are left to the op's `infer` hook.
     pub infers_results: bool,
 }
@@ -108,8 +115,26 @@ impl Layout {
             .filter(|&slot| !mentioned.contains(&Field::Attr(slot)) && !holds_sizes(attrs[slot].name))
             .collect();
         let rules = rules(def);
-        let (inferences, infers_results) = def.format.map(|_| plan(def, &rules, mentioned)).unwrap_or_default();
-        Self { attrs, initial, defaults, operands, results, rules, format, unprinted, inferences, infers_results }
+        let lists_types = mentioned.contains(&Field::OperandTypes) || mentioned.contains(&Field::ResultTypes);
+        let (steps, infers_results) = def.format.map(|_| plan(def, &rules, mentioned)).unwrap_or_default();
+        let inferences =
+            |count, field: fn(usize) -> Field| (0..count).map(|group| inference_of(&steps, field(group))).collect();
+        let operand_types = inferences(def.operands.len(), Field::OperandType);
+        let result_types = inferences(def.results.len(), Field::ResultType);
+        Self {
+            attrs,
+            initial,
+            defaults,
+            operands,
+            results,
+            rules,
+            format,
+            unprinted,
+            operand_types,
+            result_types,
+            lists_types,
+            infers_results,
+        }
     }
 
     #[inline]
@@ -140,7 +165,11 @@ fn rules(def: &OpDef) -> Vec<Rule> {
     rules
 }
 
-/// Orders the inference of every type that is not among the `known` fields.
+fn inference_of(steps: &[(Field, Inference)], field: Field) -> Inference {
+    steps.iter().find(|step| step.0 == field).map_or(Inference::Parsed, |step| step.1)
+}
+
+/// Finds a way to infer every type that is not among the `known` fields.
 fn plan(def: &OpDef, rules: &[Rule], mut known: Vec<Field>) -> (Vec<(Field, Inference)>, bool) {
     let operands = def.operands.iter().enumerate().map(|(i, group)| (Field::OperandType(i), group));
     let results = def.results.iter().enumerate().map(|(i, group)| (Field::ResultType(i), group));
@@ -166,7 +195,14 @@ fn plan(def: &OpDef, rules: &[Rule], mut known: Vec<Field>) -> (Vec<(Field, Infe
         let fixed = missing().find_map(|(field, group)| Some((*field, Inference::Fixed(group.constraint.only?()))));
         let derived = || {
             let (to, from, derive) = edges.iter().find(|(to, from, _)| !known.contains(to) && known.contains(from))?;
-            Some((*to, Inference::From(*from, *derive)))
+            Some((
+                *to,
+                match (derive, inference_of(&steps, *from)) {
+                    (Some(derive), _) => Inference::Derived(*from, *derive),
+                    (None, Inference::Parsed) => Inference::Same(*from),
+                    (None, inferred) => inferred,
+                },
+            ))
         };
         let Some(step) = fixed.or_else(derived) else {
             let left: Vec<_> = missing().map(|&(field, _)| field).collect();

@@ -11,9 +11,6 @@ impl Parser<'_> {
     pub(super) fn formatted_op(&mut self, state: &mut OpState) -> Result {
         let layout = state.def.layout();
         self.elements(&layout.format, state)?;
-        for (field, inference) in &layout.inferences {
-            self.infer(state, *field, inference)?;
-        }
         self.resolve_format(state, layout)
     }
 
@@ -22,15 +19,20 @@ impl Parser<'_> {
         for element in elements {
             match element {
                 Element::Literal("", _) | Element::Newline => {}
+                Element::Literal(token, _) if matches!(*token.as_bytes(), [mark @ (b',' | b':' | b'[' | b']')] if mark == self.peek()) => {
+                    self.seek(self.pos + 1)
+                }
                 Element::Literal(token, _) => self.expect(token)?,
                 Element::AttrDict { keyword: false } => self.attr_dict(state)?,
                 Element::Field(field) => self.field(state, *field)?,
+                Element::Optional { opener, .. } if opener.is_some_and(|byte| byte != self.peek()) => {}
                 _ => self.compound(element, state)?,
             }
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn compound(&mut self, element: &Element, state: &mut OpState) -> Result {
         match element {
             Element::Optional { then, otherwise, .. } => {
@@ -134,6 +136,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn uncommon_field(&mut self, state: &mut OpState, field: Field) -> Result {
         match field {
             Field::Attr(slot) => state.slots[slot] = Some(self.attr_of(&state.def.attrs[slot])?),
@@ -206,66 +209,91 @@ impl Parser<'_> {
         if is_other_kind { Err(self.op_error(at, "invalid kind of attribute specified")) } else { Ok(attr) }
     }
 
-    /// Gives `field` its type, once for each of its operands.
-    #[inline]
-    fn infer(&self, state: &mut OpState, field: Field, inference: &Inference) -> Result {
-        let ty = match *inference {
-            Inference::Fixed(ty) => Some(ty),
-            Inference::From(from, None) => source_type(state, from),
-            Inference::From(from, Some(derive)) => self.checked_source(state, from)?.map(derive),
-        };
-        let start = state.types.len();
-        let count = if let Field::OperandType(group) = field { state.span(Field::Operand(group)).len() } else { 1 };
-        ty.into_iter().for_each(|ty| (0..count).for_each(|_| state.types.push(ty)));
-        state.set_span(field, start..state.types.len());
-        Ok(())
+    /// The type of a field, parsed or inferred; of its first value if it has several.
+    #[inline(always)]
+    fn field_type(
+        &self,
+        state: &OpState,
+        layout: &Layout,
+        field: Field,
+        inference: &Inference,
+    ) -> Result<Option<Type>> {
+        match *inference {
+            Inference::Parsed => Ok(parsed_type(state, field)),
+            Inference::Fixed(ty) => Ok(Some(ty)),
+            Inference::Same(from) => Ok(parsed_type(state, from)),
+            Inference::Derived(from, derive) => Ok(self.checked_source(state, layout, from)?.map(derive)),
+        }
     }
 
     /// The type that another is derived from, which must meet its own constraint for that to make sense.
-    #[inline]
-    fn checked_source(&self, state: &OpState, from: Field) -> Result<Option<Type>> {
-        let ty = source_type(state, from);
-        let group = match from {
-            Field::OperandType(group) => &state.def.operands[group],
-            Field::ResultType(group) => &state.def.results[group],
-            _ => return Ok(ty),
+    fn checked_source(&self, state: &OpState, layout: &Layout, from: Field) -> Result<Option<Type>> {
+        let (group, inference) = match from {
+            Field::OperandType(group) => (&state.def.operands[group], &layout.operand_types[group]),
+            Field::ResultType(group) => (&state.def.results[group], &layout.result_types[group]),
+            _ => return Ok(parsed_type(state, from)),
         };
-        match ty.filter(|&ty| !(group.constraint.test)(ty)) {
-            None => Ok(ty),
-            Some(ty) => Err(self.op_error(
+        match self.field_type(state, layout, from, inference)? {
+            Some(ty) if !(group.constraint.test)(ty) => Err(self.op_error(
                 state.pos,
                 format_args!("'{}' must be {}, but got '{ty}'", group.name, group.constraint.summary),
             )),
+            ty => Ok(ty),
         }
     }
 
     #[inline]
     fn resolve_format(&mut self, state: &mut OpState, layout: &Layout) -> Result {
-        let (def, mut shared) = (state.def, state.span(Field::OperandTypes));
-        if !shared.is_empty() && shared.len() != state.uses.len() {
-            return Err(self.count_mismatch(state.pos, state.uses.len(), shared.len()));
+        if layout.lists_types {
+            self.split_type_lists(state)?;
         }
-        for group in 0..def.operands.len() {
-            let uses = state.span(Field::Operand(group));
-            let types = if shared.is_empty() {
-                state.span(Field::OperandType(group))
-            } else {
-                shared.start..shared.start + uses.len()
-            };
-            shared.start = shared.end.min(shared.start + uses.len());
-            if uses.len() != types.len() {
-                let at = state.uses[uses.clone()].first().map_or(state.pos, |first| first.pos());
-                return Err(self.count_mismatch(at, uses.len(), types.len()));
-            }
-            for (operand, ty) in uses.zip(types) {
-                self.add_operand(state, state.uses[operand], state.types[ty])?;
+        for (group, inference) in layout.operand_types.iter().enumerate() {
+            let (uses, field) = (state.span(Field::Operand(group)), Field::OperandType(group));
+            if let Inference::Parsed = inference {
+                let types = state.span(field);
+                if uses.len() != types.len() {
+                    let at = state.uses[uses.clone()].first().map_or(state.pos, |first| first.pos());
+                    return Err(self.count_mismatch(at, uses.len(), types.len()));
+                }
+                uses.zip(types)
+                    .try_for_each(|(operand, ty)| self.add_operand(state, state.uses[operand], state.types[ty]))?;
+            } else if !uses.is_empty() {
+                let ty = self.field_type(state, layout, field, inference)?;
+                let ty = ty.ok_or_else(|| self.count_mismatch(state.pos, uses.len(), 0))?;
+                for operand in uses {
+                    self.add_operand(state, state.uses[operand], ty)?;
+                }
             }
         }
-        for field in (0..def.results.len()).map(Field::ResultType).chain([Field::ResultTypes]) {
-            state.span(field).for_each(|ty| state.results.push(state.types[ty]));
+        for (group, inference) in layout.result_types.iter().enumerate() {
+            let field = Field::ResultType(group);
+            match inference {
+                Inference::Parsed => state.span(field).for_each(|ty| state.results.push(state.types[ty])),
+                _ => {
+                    self.field_type(state, layout, field, inference)?.into_iter().for_each(|ty| state.results.push(ty))
+                }
+            }
         }
         if layout.operands.segments.is_some() || layout.results.segments.is_some() || layout.infers_results {
             self.complete(state, layout)?;
+        }
+        Ok(())
+    }
+
+    /// Shares out `type(operands)` and `type(results)` among the groups. The last result group takes what is left.
+    fn split_type_lists(&self, state: &mut OpState) -> Result {
+        let (def, mut types) = (state.def, state.span(Field::OperandTypes));
+        if !types.is_empty() && types.len() != state.uses.len() {
+            return Err(self.count_mismatch(state.pos, state.uses.len(), types.len()));
+        }
+        for group in (0..def.operands.len()).take(if types.is_empty() { 0 } else { usize::MAX }) {
+            let end = types.start + state.span(Field::Operand(group)).len();
+            state.set_span(Field::OperandType(group), std::mem::replace(&mut types.start, end)..end);
+        }
+        let mut types = state.span(Field::ResultTypes);
+        for group in (0..def.results.len()).take(types.len()) {
+            let end = if group + 1 == def.results.len() { types.end } else { types.start + 1 };
+            state.set_span(Field::ResultType(group), std::mem::replace(&mut types.start, end)..end);
         }
         Ok(())
     }
@@ -297,13 +325,7 @@ fn arity(state: &OpState, field: Field) -> Arity {
     }
 }
 
-#[inline]
-fn source_type(state: &OpState, from: Field) -> Option<Type> {
-    let (all, position) = match from {
-        Field::Attr(slot) => return state.slots[slot]?.ty(),
-        Field::OperandType(group) => (Field::OperandTypes, group),
-        Field::ResultType(group) => (Field::ResultTypes, group),
-        _ => return None,
-    };
-    state.types(from).first().or_else(|| state.types(all).get(position)).copied()
+#[inline(always)]
+fn parsed_type(state: &OpState, field: Field) -> Option<Type> {
+    if let Field::Attr(slot) = field { state.slots[slot]?.ty() } else { state.types(field).first().copied() }
 }

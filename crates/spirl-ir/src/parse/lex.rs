@@ -15,6 +15,7 @@ pub(super) const IN_NAME: u8 = 4;
 const DIGIT: u8 = 8;
 const HEX_DIGIT: u8 = 16;
 const SPACE: u8 = 32;
+const SLASH: u8 = 64;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -25,6 +26,7 @@ static CLASSES: [u8; 256] = {
             b'0'..=b'9' => DIGIT | IN_KEYWORD | IN_NAME,
             b'$' | b'.' => IN_KEYWORD | IN_NAME,
             b'-' => IN_NAME,
+            b'/' => SLASH,
             b' ' | b'\t' | b'\n' | b'\r' | 0 => SPACE,
             _ => 0,
         } | if byte.is_ascii_hexdigit() { HEX_DIGIT } else { 0 };
@@ -84,26 +86,41 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn skip(&self, mut at: usize, class: u8) -> usize {
-        while is(self.byte_at(at), class) {
-            at += 1;
-        }
-        at
+    pub(super) fn skip(&self, at: usize, class: u8) -> usize {
+        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
+        at + rest.iter().position(|&byte| !is(byte, class)).unwrap_or(rest.len())
+    }
+
+    /// The eight bytes from offset `at` on, the first one lowest, unless the text ends sooner.
+    #[inline(always)]
+    pub(super) fn word_at(&self, at: usize) -> Option<u64> {
+        self.text.as_bytes().get(at..)?.first_chunk().map(|&bytes| u64::from_le_bytes(bytes))
     }
 
     /// Moves to the first token at or after offset `at`, which may lie behind.
-    #[inline]
+    #[inline(always)]
     pub fn seek(&mut self, at: usize) {
-        self.pos = self.skip(at, SPACE);
-        if self.peek() == b'/' {
-            self.skip_comments();
+        // Most tokens are followed by one space or none.
+        self.pos = at + usize::from(self.byte_at(at) == b' ');
+        if is(self.peek(), SPACE | SLASH) {
+            self.skip_blanks();
         }
     }
 
-    fn skip_comments(&mut self) {
-        while let Some(rest) = self.text.as_bytes()[self.pos..].strip_prefix(b"//") {
-            let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-            self.pos = self.skip(self.pos + 2 + length, SPACE);
+    fn skip_blanks(&mut self) {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        let mut at = self.pos;
+        loop {
+            at += match self.byte_at(at) {
+                b'/' if self.byte_at(at + 1) == b'/' => {
+                    let rest = &self.text.as_bytes()[at..];
+                    memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+                }
+                byte if is(byte, SPACE) => {
+                    1 + self.word_at(at + 1).map_or(0, |word| (word ^ SPACES).trailing_zeros() as usize / 8)
+                }
+                _ => return self.pos = at,
+            };
         }
     }
 
@@ -192,7 +209,24 @@ impl<'a> Parser<'a> {
     /// The end of the name whose sigil is at `at`: digits alone, or name characters.
     #[inline]
     pub(super) fn name_end(&self, at: usize) -> usize {
-        self.skip(at + 1, if is(self.byte_at(at + 1), DIGIT) { DIGIT } else { IN_NAME })
+        if is(self.byte_at(at + 1), DIGIT) { self.skip(at + 1, DIGIT) } else { self.skip(at + 1, IN_NAME) }
+    }
+
+    /// The value and length of the number at offset `at`, if it has at most six digits and no leading zero.
+    #[inline(always)]
+    pub(super) fn short_number(&self, at: usize) -> Option<(usize, usize)> {
+        const EACH: u64 = u64::from_le_bytes([1; 8]);
+        let padded = || self.text.as_bytes()[at..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let values = self.word_at(at).unwrap_or_else(padded) ^ (EACH * u64::from(b'0'));
+        let length = ((values | values.wrapping_add(EACH * 6)) & (EACH * 0xF0)).trailing_zeros() / 8;
+        if !(1..=6).contains(&length) || length > 1 && values as u8 == 0 {
+            return None;
+        }
+        // Joins neighbours without a branch: digits into pairs, pairs into fours, fours into the number.
+        let digits = values << (64 - 8 * length);
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+        Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize, length as usize))
     }
 
     /// Consumes the name after the `%`, `^`, `#` or `!` that is next.

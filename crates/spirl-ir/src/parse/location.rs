@@ -7,11 +7,12 @@ impl Parser<'_> {
     /// A trailing `loc(…)` if one is next.
     ///
     /// It may name an alias that is defined later. It then stands as the offset of that `#` until the file ends.
-    #[inline]
+    #[inline(always)]
     pub fn optional_location(&mut self) -> Result<Option<Loc>> {
         if self.eat("loc") { self.trailing_location().map(Some) } else { Ok(None) }
     }
 
+    #[inline(never)]
     fn trailing_location(&mut self) -> Result<Loc> {
         self.expect_or("(", "expected '(' in location")?;
         let at = self.pos;

@@ -40,7 +40,7 @@ pub struct Parser<'a> {
     depth: u32,
     aliases: Arc<Aliases<'a>>,
     declarations: &'a Mutex<HashMap<Attr, Attr>>,
-    /// Long types by their text, so that each is parsed once.
+    /// Types by their text, so that each is parsed once.
     known_types: HashMap<&'a str, Type>,
     known_ops: HashMap<&'a str, &'static OpDef>,
     /// The body being filled.

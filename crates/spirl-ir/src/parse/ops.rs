@@ -57,6 +57,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn result_count(&mut self) -> Result<u32> {
         let at = self.pos;
         match self.optional_integer()? {
@@ -88,6 +89,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn find_custom_op(&mut self, at: usize, name: &'a str) -> Result<&'static OpDef> {
         if super::types::integer_parts(name).is_some() {
             self.seek(at);
@@ -148,6 +150,7 @@ impl<'a> Parser<'a> {
         Err(self.error(at, problem))
     }
 
+    #[inline(never)]
     fn generic_op(&mut self, state: &mut OpState) -> Result {
         let at = self.pos;
         let def = self.generic_def()?;

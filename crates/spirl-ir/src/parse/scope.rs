@@ -40,9 +40,9 @@ pub(super) type Forward = HashMap<(u32, u32), (Value, ValueUse)>;
 
 #[derive(Default)]
 pub(super) struct Scopes<'a> {
-    /// The slot of each `%123` plus one, which spares those names a hash.
-    numbered: Vec<u32>,
-    named: HashMap<&'a str, u32>,
+    /// The slot of each `%123`, which spares those names a hash.
+    numbered: Vec<Option<u32>>,
+    named: HashMap<&'a [u8], u32>,
     bindings: Vec<Binding>,
     /// The bindings to restore as regions close.
     shadowed: Vec<(u32, Binding)>,
@@ -53,43 +53,58 @@ pub(super) struct Scopes<'a> {
 
 impl<'a> Parser<'a> {
     /// Consumes `%name`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_name(&mut self) -> Result<ValueUse> {
-        const NUMBERED_DIGITS: usize = 6;
-        let (at, end) = (self.pos, self.name_end(self.pos));
-        if self.peek() != b'%' || end == at + 1 {
+        let at = self.pos;
+        if self.peek() != b'%' {
             return Err(self.unexpected("expected SSA operand"));
         }
-        let Scopes { numbered, named, bindings, .. } = &mut self.scopes;
-        let entry = match self.text.as_bytes()[at + 1..end] {
-            ref digits @ ([b'0'] | [b'1'..=b'9', ..]) if digits.len() <= NUMBERED_DIGITS => {
-                let number = digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0'));
-                if number >= numbered.len() {
-                    numbered.resize(number + 256, 0);
-                }
-                &mut numbered[number]
-            }
-            _ => named.entry(&self.text[at + 1..end]).or_default(),
+        let known = |(number, length)| Some((self.scopes.numbered.get(number).copied().flatten()?, length));
+        let (slot, length) = match self.short_number(at + 1).and_then(known) {
+            Some(known) => known,
+            None => self.slot(at)?,
         };
-        if *entry == 0 {
-            bindings.push(Binding::default());
-            *entry = bindings.len() as u32;
-        }
-        let slot = *entry - 1;
-        self.seek(end);
+        self.seek(at + 1 + length);
         Ok(ValueUse { slot, member: 0, at: at as u32 })
     }
 
+    /// The slot of the name whose `%` is at offset `at`, made if it is new, and the name's length.
+    fn slot(&mut self, at: usize) -> Result<(u32, usize)> {
+        let number = self.short_number(at + 1);
+        let length = number.map_or_else(|| self.name_end(at) - at - 1, |(_, length)| length);
+        if length == 0 {
+            return Err(self.unexpected("expected SSA operand"));
+        }
+        let Scopes { numbered, named, bindings, .. } = &mut self.scopes;
+        let fresh = || {
+            bindings.push(Binding::default());
+            bindings.len() as u32 - 1
+        };
+        let slot = match number {
+            Some((number, _)) => {
+                if number >= numbered.len() {
+                    numbered.resize(number + 256, None);
+                }
+                numbered[number].get_or_insert_with(fresh)
+            }
+            None => named.entry(&self.text.as_bytes()[at + 1..][..length]).or_insert_with(fresh),
+        };
+        Ok((*slot, length))
+    }
+
     /// Consumes `%name` or `%name#N`.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self) -> Result<ValueUse> {
         let mut operand = self.value_name()?;
         if self.peek() == b'#' {
-            let at = self.pos;
-            operand.member =
-                self.sigil_name()?.parse().map_err(|_| self.error(at, "invalid SSA value result number"))?;
+            operand.member = self.member()?;
         }
         Ok(operand)
+    }
+
+    fn member(&mut self) -> Result<u32> {
+        let at = self.pos;
+        self.sigil_name()?.parse().map_err(|_| self.error(at, "invalid SSA value result number"))
     }
 
     /// Any number of operands between commas.
@@ -113,7 +128,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The value that `operand` names, which must have type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, operand: ValueUse, ty: Type) -> Result<Value> {
         let (value, at) = match self.binding(operand) {
             Some(binding) if operand.member < binding.count => {
@@ -125,6 +140,7 @@ impl<'a> Parser<'a> {
         if self.ir.ty(value) == ty { Ok(value) } else { Err(self.type_conflict(operand, ty, value, at)) }
     }
 
+    #[inline(never)]
     fn forward_reference(&mut self, operand: ValueUse, ty: Type) -> (Value, u32) {
         let entry = self.scopes.forward.entry((operand.slot, operand.member));
         let &mut (value, first) = entry.or_insert_with(|| (self.ir.placeholder(ty), operand));
@@ -142,8 +158,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn define(&mut self, name: ValueUse, first: Value, count: u32) -> Result {
         if let Some(earlier) = self.binding(name) {
-            let error = self.error(name.pos(), format_args!("redefinition of SSA value '{}'", self.name_of(name)));
-            return Err(error.note(Loc::offset(earlier.at as usize), "previously defined here"));
+            return Err(self.redefinition(name, earlier));
         }
         let binding = Binding { first: first.index() as u32, count, at: name.at, body: self.scopes.body };
         let shadowed = std::mem::replace(&mut self.scopes.bindings[name.slot as usize], binding);
@@ -151,6 +166,13 @@ impl<'a> Parser<'a> {
         if self.scopes.forward.is_empty() { Ok(()) } else { self.settle_forward(name, binding) }
     }
 
+    #[cold]
+    fn redefinition(&self, name: ValueUse, earlier: Binding) -> Error {
+        let error = self.error(name.pos(), format_args!("redefinition of SSA value '{}'", self.name_of(name)));
+        error.note(Loc::offset(earlier.at as usize), "previously defined here")
+    }
+
+    #[inline(never)]
     fn settle_forward(&mut self, name: ValueUse, binding: Binding) -> Result {
         for member in 0..binding.count {
             let Some((placeholder, first)) = self.scopes.forward.remove(&(name.slot, member)) else { continue };

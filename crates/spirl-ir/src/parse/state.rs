@@ -220,7 +220,7 @@ impl Parser<'_> {
     }
 
     /// Adds one operand.
-    #[inline]
+    #[inline(always)]
     pub fn add_operand(&mut self, state: &mut OpState, operand: ValueUse, ty: Type) -> Result {
         state.operands.push(self.resolve(operand, ty)?);
         Ok(())

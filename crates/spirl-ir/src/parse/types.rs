@@ -36,15 +36,13 @@ impl<'a> Parser<'a> {
     /// A type.
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
-        let keyword = self.peek_keyword();
-        let common = match keyword {
-            "f32" => Type::F32,
-            "i32" => Type::I32,
-            "index" => Type::INDEX,
-            "i1" => Type::I1,
-            _ => return self.remembered_type(keyword),
+        let (common, length) = match self.text.as_bytes()[self.pos..] {
+            [b'f', b'3', b'2', b' ' | b',' | b'\n' | b')', ..] => (Type::F32, 3),
+            [b'i', b'3', b'2', b' ' | b',' | b'\n' | b')', ..] => (Type::I32, 3),
+            [b'i', b'n', b'd', b'e', b'x', b' ' | b',' | b'\n' | b')', ..] => (Type::INDEX, 5),
+            _ => return self.remembered_type(),
         };
-        self.seek(self.pos + keyword.len());
+        self.seek(self.pos + length);
         Ok(common)
     }
 
@@ -76,11 +74,13 @@ impl<'a> Parser<'a> {
         if self.at("(") { self.delimited("()", Self::ty) } else { Ok(vec![self.ty()?]) }
     }
 
-    /// The text from here to the `>` that seems to close the first `<`, if that is near.
-    fn angled_text(&self, keyword: &str) -> Option<&'a str> {
+    /// The text of the type that seems to be next: a keyword, or up to the `>` that closes the first `<` if that is near.
+    fn type_text(&self, keyword: &'a str) -> Option<&'a str> {
         const LONGEST: usize = 400;
         let open = if self.peek() == b'!' { self.name_end(self.pos) } else { self.pos + keyword.len() };
-        let rest = self.text.as_bytes()[open..].strip_prefix(b"<")?;
+        let Some(rest) = self.text.as_bytes()[open..].strip_prefix(b"<") else {
+            return Some(keyword).filter(|keyword| keyword.starts_with(['i', 'f']));
+        };
         let rest = &rest[..rest.len().min(LONGEST)];
         let mut depth = 1;
         let close = memchr::memchr2_iter(b'<', b'>', rest).find(|&at| {
@@ -90,8 +90,10 @@ impl<'a> Parser<'a> {
         Some(&self.text[self.pos..open + close + 2])
     }
 
-    fn remembered_type(&mut self, keyword: &'a str) -> Result<Type> {
-        let (start, text) = (self.pos, self.angled_text(keyword).filter(|_| self.open_types.is_empty()));
+    #[inline(never)]
+    fn remembered_type(&mut self) -> Result<Type> {
+        let keyword = self.peek_keyword();
+        let (start, text) = (self.pos, self.type_text(keyword).filter(|_| self.open_types.is_empty()));
         if let Some((text, &ty)) = text.and_then(|text| Some((text, self.known_types.get(text)?))) {
             self.seek(start + text.len());
             return Ok(ty);

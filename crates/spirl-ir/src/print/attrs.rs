@@ -2,7 +2,7 @@
 
 use super::{AliasMode, Printer};
 use crate::def::EnumStyle;
-use crate::{Attr, AttrKind, Child, Dense, DenseArray, EnumDef, Int, Loc, LocKind, Scalar, Sym, Type};
+use crate::{Attr, AttrKind, Child, Dense, DenseArray, EnumDef, Float, Int, Loc, LocKind, Scalar, Sym, Type};
 
 /// Whether a constant's type follows it.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +39,7 @@ impl Printer<'_> {
                 self.int(int, !ty.is_unsigned());
                 is_default = *ty == Type::I64;
             }
-            AttrKind::Float(ty, float) => is_default = float.write(&mut self.out) && *ty == Type::F64,
+            AttrKind::Float(ty, float) => is_default = self.float(*float) && *ty == Type::F64,
             AttrKind::Str(text, _) => self.string(text.bytes()),
             AttrKind::Type(ty) => self.put(ty),
             AttrKind::Array(items) => {
@@ -114,6 +114,14 @@ impl Printer<'_> {
             p.put(Some((" = ", value)).filter(|_| !matches!(value.kind(), AttrKind::Unit)));
         });
         self.put("}");
+    }
+
+    /// Returns false if it had to be printed in hex.
+    pub(super) fn float(&mut self, float: Float) -> bool {
+        let mut text = String::with_capacity(32);
+        let is_decimal = float.write(&mut text);
+        self.put(text);
+        is_decimal
     }
 
     fn int(&mut self, int: &Int, signed: bool) {
@@ -199,7 +207,7 @@ impl Printer<'_> {
             hex::encode_upper(dense.bytes())
         };
         self.put("\"0x");
-        self.pieces.extend([std::mem::take(&mut self.out), digits]);
+        self.pieces.extend([std::mem::take(&mut self.out).0, digits.into_bytes()]);
         self.put("\"");
     }
 
@@ -215,9 +223,9 @@ impl Printer<'_> {
             spans.take_while(|span| index % span == 0).count()
         };
         self.each(0..count, |p, index| {
-            (0..boundaries(index)).for_each(|_| p.out.push('['));
+            (0..boundaries(index)).for_each(|_| p.out.push(b'['));
             print(p, index);
-            (0..boundaries(index + 1)).for_each(|_| p.out.push(']'));
+            (0..boundaries(index + 1)).for_each(|_| p.out.push(b']'));
         });
     }
 

@@ -16,12 +16,18 @@ impl Printer<'_> {
     fn format_elements(&mut self, op: OpRef, layout: &Layout, elements: &[Element]) {
         for element in elements {
             match element {
-                Element::Literal(_, text) => text.bytes().for_each(|byte| self.out.push((byte & 0x7F) as char)),
-                Element::Field(field @ Field::Operand(_)) => self.put(op.field_operands(*field)),
+                Element::Literal(_, text) => self.out.push_snippet(text),
+                &Element::Field(Field::Operand(group)) if group < layout.operands.leading => {
+                    self.value(op.operand(group))
+                }
+                &Element::Field(Field::OperandType(group)) if group < layout.operands.leading => {
+                    self.ty(op.operand_type(group))
+                }
+                Element::Field(Field::ResultType(0)) if layout.results.leading > 0 => self.ty(op.result_type()),
                 Element::Field(field) => self.field(op, *field),
                 Element::AttrDict { .. } if layout.unprinted.is_empty() && op.ir.is_plain(op.id) => {}
                 Element::AttrDict { keyword } => self.remaining_attrs(op, if *keyword { " attributes " } else { " " }),
-                Element::Optional { anchors, then, otherwise } => {
+                Element::Optional { anchors, then, otherwise, .. } => {
                     let chosen =
                         if anchors.iter().any(|&anchor| is_present(op, layout, anchor)) { then } else { otherwise };
                     if !chosen.is_empty() {

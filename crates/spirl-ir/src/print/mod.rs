@@ -7,6 +7,7 @@ mod format;
 mod names;
 mod ops;
 mod put;
+mod text;
 mod types;
 
 use std::sync::Arc;
@@ -18,6 +19,8 @@ pub use put::{List, Print, Quoted};
 use crate::{Child, Module, OpRef, Source};
 use alias::Aliases;
 use names::Names;
+pub(crate) use text::Snippet;
+use text::Text;
 
 /// How to print, as the `--mlir-print-*` flags say.
 #[derive(Clone, Debug)]
@@ -68,8 +71,8 @@ enum AliasMode<'a> {
 /// The state of printing, as the hooks of ops, types and attributes see it.
 pub struct Printer<'a> {
     /// The text before `out`. Large texts stay in the pieces that threads made them in.
-    pieces: Vec<String>,
-    out: String,
+    pieces: Vec<Vec<u8>>,
+    out: Text,
     options: &'a PrintOptions,
     source: Option<&'a Source>,
     aliases: AliasMode<'a>,
@@ -88,7 +91,7 @@ impl<'a> Printer<'a> {
     fn new(options: &'a PrintOptions, source: Option<&'a Source>, aliases: AliasMode<'a>) -> Self {
         Self {
             pieces: Vec::new(),
-            out: String::new(),
+            out: Text::default(),
             options,
             source,
             aliases,
@@ -105,7 +108,7 @@ impl<'a> Printer<'a> {
     pub fn render(print: impl FnOnce(&mut Printer)) -> String {
         let mut p = Printer::new(&PrintOptions::DEFAULT, None, AliasMode::Inline);
         print(&mut p);
-        p.out
+        p.finish_string()
     }
 
     /// A printer for a later part of the same text.
@@ -115,14 +118,18 @@ impl<'a> Printer<'a> {
     }
 
     fn join(&mut self, later: Self) {
-        self.pieces.push(std::mem::replace(&mut self.out, later.out));
+        self.pieces.push(std::mem::replace(&mut self.out, later.out).0);
         self.pieces.extend(later.pieces);
         self.collected.extend(later.collected);
     }
 
-    fn finish(mut self) -> Vec<String> {
-        self.pieces.push(self.out);
+    fn finish(mut self) -> Vec<Vec<u8>> {
+        self.pieces.push(self.out.0);
         self.pieces
+    }
+
+    fn finish_string(self) -> String {
+        if self.pieces.is_empty() { self.out } else { Text(self.finish().concat()) }.into_string()
     }
 
     /// Prints text, a value, a type, an attribute, a number, a list or a tuple of these.
@@ -134,9 +141,9 @@ impl<'a> Printer<'a> {
     /// Starts a new line at the current indentation.
     #[inline]
     pub fn newline(&mut self) {
-        const LINE: &str = "\n                                ";
-        self.out.push_str(&LINE[..LINE.len().min(1 + self.indent)]);
-        (LINE.len()..=self.indent).for_each(|_| self.out.push(' '));
+        const LINE: &[u8; 32] = b"\n                               ";
+        self.out.push_prefix(LINE, LINE.len().min(1 + self.indent));
+        (LINE.len()..=self.indent).for_each(|_| self.out.push(b' '));
     }
 
     /// Runs `print` with one more level of indentation.
@@ -148,8 +155,8 @@ impl<'a> Printer<'a> {
 }
 
 impl Module {
-    /// Its text, in pieces to be written one after another.
-    pub fn print(&self, options: &PrintOptions) -> Vec<String> {
+    /// Its text in UTF-8, in pieces to be written one after another.
+    pub fn print(&self, options: &PrintOptions) -> Vec<Vec<u8>> {
         let attempt = |aliases| {
             let mut p = Printer::new(options, Some(&self.source), aliases);
             p.top_level_op(self.op());
@@ -176,7 +183,7 @@ impl Module {
 
 impl std::fmt::Display for Module {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.print(&PrintOptions::DEFAULT).iter().try_for_each(|piece| f.write_str(piece))
+        f.write_str(&Text(self.print(&PrintOptions::DEFAULT).concat()).into_string())
     }
 }
 
@@ -185,7 +192,7 @@ impl OpRef<'_> {
     pub fn print(self, options: &PrintOptions, source: Option<&Source>) -> String {
         let mut p = Printer::new(options, source, AliasMode::Inline);
         p.top_level_op(self);
-        p.finish().concat()
+        p.finish_string()
     }
 
     /// Its generic form for a diagnostic, which is safe to print whether or not it is valid.

@@ -287,11 +287,14 @@ impl Printer<'_> {
     pub(super) fn value_group(&mut self, value: Value) -> u32 {
         let Some(names) = &self.names else { return 0 };
         let name = names.values.get(value.index()).copied().unwrap_or_default();
-        self.out.push('%');
+        self.out.push(b'%');
         match name.form {
-            Form::Number => self.out.push_str(itoa::Buffer::new().format(name.id)),
+            Form::Number => self.out.push_number(name.id),
             Form::Text(length) => self.out.push_str(span(&names.text, (name.id, length))),
-            Form::Argument => self.put(("arg", name.id)),
+            Form::Argument => {
+                self.out.push_str("arg");
+                self.out.push_number(name.id);
+            }
             Form::Unnamed => self.put("<<UNKNOWN SSA VALUE>>"),
         }
         name.member

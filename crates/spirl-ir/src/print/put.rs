@@ -54,27 +54,27 @@ impl Printer<'_> {
 
     /// Prints a string in quotes, with escapes.
     pub fn string(&mut self, bytes: &[u8]) {
-        self.out.push('"');
+        self.out.push(b'"');
         for &byte in bytes {
             match byte {
                 b'\\' => self.out.push_str("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte as char),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => _ = write!(self.out, "\\{byte:02X}"),
             }
         }
-        self.out.push('"');
+        self.out.push(b'"');
     }
 
     /// Prints a name as a keyword if it can be one, or else as a string.
     pub fn keyword_or_string(&mut self, name: &[u8]) {
         let is_keyword = name.first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'_')
             && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte));
-        if is_keyword { self.out.extend(name.iter().map(|&byte| byte as char)) } else { self.string(name) }
+        if is_keyword { self.out.0.extend_from_slice(name) } else { self.string(name) }
     }
 
     /// Prints `@name`.
     pub fn symbol(&mut self, name: Sym) {
-        self.out.push('@');
+        self.out.push(b'@');
         self.keyword_or_string(name.bytes());
     }
 }
@@ -96,7 +96,7 @@ print_as! {
     i32, i64, u32, u64, usize => |number, p| p.out.push_str(itoa::Buffer::new().format(*number));
     bool => |value, p| p.out.push_str(if *value { "true" } else { "false" });
     fmt::Arguments<'_> => |arguments, p| _ = p.out.write_fmt(*arguments);
-    Float => |float, p| float.write(&mut p.out);
+    Float => |float, p| p.float(*float);
     Value => |value, p| p.value(*value);
     Block => |block, p| p.block_name(*block);
     Type => |ty, p| p.ty(*ty);

@@ -8,7 +8,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn ty(&mut self, ty: Type) {
         if !ty.summary().contextual {
-            self.out.push_str(ty.text());
+            self.out.push_snippet(ty.text());
         } else if !self.alias(Child::Type(ty), false) {
             self.type_in_full(ty);
         }

@@ -10,7 +10,9 @@ pub(super) fn verify(op: OpRef) -> Result {
     let is_simple =
         op.ir.is_plain(op.id) && def.regions.is_empty() && def.successors.is_empty() && def.parents.is_empty();
     let counts_match = |groups: &Groups, count| groups.all_fixed() && groups.fixed == count;
-    if !(is_simple && counts_match(&layout.operands, operands.len()) && counts_match(&layout.results, results.len())) {
+    let is_simple =
+        is_simple && counts_match(&layout.operands, operands.len()) && counts_match(&layout.results, results.len());
+    if !is_simple {
         structure(op, layout)?;
     }
     for (attr, value) in layout.attrs.iter().zip(op.ir.slots(op.id)) {
@@ -25,8 +27,20 @@ pub(super) fn verify(op: OpRef) -> Result {
             None => ensure!(!matches!(attr.presence, Presence::Required), op, "requires attribute '{}'", attr.name),
         }
     }
-    types(op, "operand", def.operands, &layout.operands, operands.len(), |index| op.ty(operands[index]))?;
-    types(op, "result", def.results, &layout.results, results.len(), |index| op.ty(op.result(index)))?;
+    let fits = |def: &ValueDef, value| (def.constraint.test)(op.ty(value));
+    let all_fit = is_simple
+        && def.operands.iter().zip(operands).all(|(def, &value)| fits(def, value))
+        && def.results.iter().zip(results).all(|(def, value)| fits(def, value));
+    if !all_fit {
+        types(op, "operand", def.operands, &layout.operands, operands.len(), |index| op.ty(operands[index]))?;
+        types(op, "result", def.results, &layout.results, results.len(), |index| op.ty(op.result(index)))?;
+    }
+    if layout.rules.is_empty() && def.regions.is_empty() { Ok(()) } else { relations(op, layout) }
+}
+
+#[inline(never)]
+fn relations(op: OpRef, layout: &Layout) -> Result {
+    let def = op.def();
     for rule in &layout.rules {
         if let TypeRule::Holds(test, summary) = def.types[rule.origin] {
             ensure!(test(op), op, "failed to verify that {summary}");
@@ -50,7 +64,7 @@ pub(super) fn verify(op: OpRef) -> Result {
     if def.regions.is_empty() { Ok(()) } else { region_sizes(op) }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn types(
     op: OpRef,
     what: &str,
@@ -90,6 +104,7 @@ fn type_error(op: OpRef, what: &str, def: &ValueDef, index: usize, ty: Type) -> 
     op.error(format_args!("{what} #{index} must be {variadic}{}, but got '{ty}'", def.constraint.summary))
 }
 
+#[inline(never)]
 fn structure(op: OpRef, layout: &Layout) -> Result {
     let def = op.def();
     let (regions, wanted) = (op.regions().len(), def.regions.iter().filter(|region| !region.variadic).count());

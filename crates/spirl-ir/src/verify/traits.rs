@@ -17,9 +17,11 @@ const ABOUT_ROLE: Traits = Traits::TERMINATOR.and(Traits::SYMBOL).and(Traits::OP
 pub(super) fn verify(context: &Context, op: OpRef) -> Result {
     let def = op.def();
     if def.has(ABOUT_TYPES) {
-        let mut types = op.operands().iter().copied().chain(op.results()).map(|value| op.ty(value));
+        let (operands, mut results) = (op.operands(), op.results());
+        let first = operands.first().copied().or(results.get(0)).map(|value| op.ty(value));
+        let differs = |value| Some(op.ty(value)) != first;
         // One type throughout, the usual case, satisfies them all.
-        if types.next().is_some_and(|first| types.any(|ty| ty != first)) {
+        if operands.iter().copied().any(differs) || results.any(differs) {
             related_types(op)?;
         }
     }
@@ -29,9 +31,17 @@ pub(super) fn verify(context: &Context, op: OpRef) -> Result {
     Ok(())
 }
 
+#[inline(never)]
 fn related_types(op: OpRef) -> Result {
     let (def, operands, results) = (op.def(), op.operand_types(), op.result_types());
     let all = || results.iter().chain(&operands).copied();
+    let wants_equal = def.has(Traits::SAME_TYPES.and(Traits::SAME_ELEMENT_TYPES));
+    if !wants_equal
+        && all().all(Type::is_scalar)
+        && (!def.has(Traits::SAME_OPERAND_TYPES) || operands.is_sorted_by(|a, b| a == b))
+    {
+        return Ok(());
+    }
     let first = all().next().unwrap_or(Type::NONE);
     let same_elements = || all().all(|ty| ty.element() == first.element());
     let same_shapes = || all().all(|ty| ty.has_compatible_shape(first));
@@ -89,6 +99,7 @@ fn related_types(op: OpRef) -> Result {
     Ok(())
 }
 
+#[inline(never)]
 fn role(context: &Context, op: OpRef) -> Result {
     let def = op.def();
     if def.has(Traits::TERMINATOR) {

@@ -108,11 +108,7 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
         if unit.is_last {
             std::mem::forget(module);
         }
-        Ok(pieces
-            .into_iter()
-            .map(String::into_bytes)
-            .chain((!print_options.local_scope).then(|| b"\n".into()))
-            .collect())
+        Ok(pieces.into_iter().chain((!print_options.local_scope).then(|| b"\n".into())).collect())
     });
     timings.report(&matches);
     outcome
