@@ -2,6 +2,8 @@
 
 pub mod arith;
 pub mod func;
+pub mod memref;
+pub mod mixed;
 pub mod ub;
 
 use spirl_ir::Dialect;
@@ -12,6 +14,7 @@ use spirl_pass::PassDef;
 pub static DIALECTS: &[&Dialect] = &[
     &arith::DIALECT,
     &func::DIALECT,
+    &memref::DIALECT,
     &ub::DIALECT,
 ];
 

@@ -17,6 +17,17 @@ impl<'a> Parser<'a> {
     pub(super) fn affine_attr(&mut self, start: usize, wants_set: bool) -> Result<AttrKind> {
         let what = if wants_set { "integer set" } else { "affine map" };
         self.expect_or("<", format_args!("expected '<' in {what}"))?;
+        let kind = self.bare_affine(wants_set, start)?;
+        self.expect_or(">", format_args!("expected '>' in {what}"))?;
+        Ok(kind)
+    }
+
+    /// `(dims)[symbols] -> (results)`, without `affine_map<` and `>`.
+    pub fn bare_affine_map(&mut self) -> Result<crate::Attr> {
+        self.bare_affine(false, self.pos).map(crate::Attr::new)
+    }
+
+    fn bare_affine(&mut self, wants_set: bool, start: usize) -> Result<AttrKind> {
         let mut names = Names::default();
         let dims = self.affine_names("()", " in dimensional identifier list", &mut names, AffineExpr::dim)?;
         let symbols =
@@ -38,11 +49,10 @@ impl<'a> Parser<'a> {
             })
         };
         match (&kind, wants_set) {
-            (AttrKind::AffineMap(_), true) => return Err(self.error(start, "expected IntegerSet, but got AffineMap")),
-            (AttrKind::IntegerSet(_), false) => return Err(self.error(start, "expected AffineMap, but got IntegerSet")),
-            _ => self.expect_or(">", format_args!("expected '>' in {what}"))?,
+            (AttrKind::AffineMap(_), true) => Err(self.error(start, "expected IntegerSet, but got AffineMap")),
+            (AttrKind::IntegerSet(_), false) => Err(self.error(start, "expected AffineMap, but got IntegerSet")),
+            _ => Ok(kind),
         }
-        Ok(kind)
     }
 
     /// Expressions over `%dim` and `symbol(%value)` within `brackets`: the map, and its dimensions then its symbols.

@@ -7,13 +7,19 @@ use crate::affine::{AffineExpr, AffineMap, AffineOp, ExprKind, IntegerSet};
 /// The values that stand for the dimensions and the symbols, if any do.
 type Operands<'a> = Option<(&'a [Value], &'a [Value])>;
 
+/// A map prints without `affine_map<` and `>`.
+impl super::Print for AffineMap {
+    fn print(&self, p: &mut Printer) {
+        p.affine_inputs(self);
+        p.put(" -> (");
+        p.each(&self.results, |p, &result| p.affine(result, None, false));
+        p.put(")");
+    }
+}
+
 impl Printer<'_> {
     pub(super) fn affine_map(&mut self, map: &AffineMap) {
-        self.put("affine_map<");
-        self.affine_inputs(map);
-        self.put(" -> (");
-        self.each(&map.results, |p, &result| p.affine(result, None, false));
-        self.put(")>");
+        self.put(("affine_map<", map, ">"));
     }
 
     pub(super) fn integer_set(&mut self, set: &IntegerSet) {
