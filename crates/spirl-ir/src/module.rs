@@ -17,6 +17,13 @@ pub struct Resource {
     pub text: String,
 }
 
+impl Resource {
+    /// The bytes of a blob, without its alignment.
+    pub fn blob(&self) -> Option<Vec<u8>> {
+        hex::decode(self.text.strip_prefix("\"0x")?.strip_suffix('"')?.get(8..)?).ok()
+    }
+}
+
 /// A top-level op, usually a `builtin.module`, with the source that its locations point into.
 #[derive(Clone)]
 pub struct Module {
@@ -27,7 +34,7 @@ pub struct Module {
     /// The text that it was parsed from.
     pub source: Arc<Source>,
     /// The resources that came with it.
-    pub resources: Vec<Resource>,
+    pub resources: Arc<[Resource]>,
 }
 
 impl Module {
@@ -35,7 +42,7 @@ impl Module {
     pub fn build(build: impl FnOnce(&mut Body) -> Op) -> Self {
         let mut ir = Body::default();
         let top = build(&mut ir);
-        Self { ir, top, source: Arc::default(), resources: Vec::new() }
+        Self { ir, top, source: Arc::default(), resources: Arc::default() }
     }
 
     /// An empty `builtin.module`.

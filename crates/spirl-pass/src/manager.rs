@@ -1,9 +1,10 @@
 //! Runs pipelines. A nested one runs on all its ops in parallel.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use spirl_ir::verify::verify;
-use spirl_ir::{Body, Context, Diagnostic, Error, Module, Op, OpRef, Result, Traits, parallel};
+use spirl_ir::{Body, Context, Diagnostic, Error, Module, Op, OpRef, Resource, Result, Traits, parallel};
 
 use crate::pipeline::Step;
 use crate::{Options, Pass, PassDef, Pipeline, Registry, map_inner_bodies};
@@ -17,7 +18,7 @@ pub trait Observer: Sync {
 }
 
 /// Runs pipelines.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct PassManager<'a> {
     /// The dialects.
     pub context: &'a Context,
@@ -27,12 +28,14 @@ pub struct PassManager<'a> {
     pub verify_each: bool,
     /// Who watches.
     pub observer: Option<&'a dyn Observer>,
+    /// The resources of the module that is being run on.
+    pub resources: Arc<[Resource]>,
 }
 
 impl<'a> PassManager<'a> {
     /// A manager that verifies after each pass.
     pub fn new(context: &'a Context, registry: &'a Registry) -> Self {
-        Self { context, registry, verify_each: true, observer: None }
+        Self { context, registry, verify_each: true, observer: None, resources: Arc::default() }
     }
 
     /// Runs `pipeline` on the top-level op, and returns the warnings and remarks.
@@ -41,7 +44,7 @@ impl<'a> PassManager<'a> {
         if anchor != "any" && anchor != top.name() {
             return Err(top.bare_error(format_args!("can't run '{anchor}' pass manager on '{}' op", top.name())));
         }
-        self.run_on(pipeline, &mut module.ir, None, &[module.top])
+        Self { resources: module.resources.clone(), ..*self }.run_on(pipeline, &mut module.ir, None, &[module.top])
     }
 
     /// Runs `pipeline` on `ops`, which are in `ir`, the body of `outer`.
@@ -97,6 +100,7 @@ impl<'a> PassManager<'a> {
                 options,
                 context,
                 registry,
+                resources: &self.resources,
                 diagnostics: Vec::new(),
                 attr_edits: Vec::new(),
                 loc_edit: None,

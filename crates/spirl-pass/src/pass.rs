@@ -1,6 +1,8 @@
 //! What a pass declares, and what it is given to run.
 
-use spirl_ir::{Attr, Body, Builder, Context, Diagnostic, Error, Loc, Op, OpRef, Result, Sym, parallel};
+use std::sync::Arc;
+
+use spirl_ir::{Attr, Body, Builder, Context, Diagnostic, Error, Loc, Op, OpRef, Resource, Result, Sym, parallel};
 
 /// A pass, as static data.
 pub struct PassDef {
@@ -119,6 +121,8 @@ pub struct Pass<'a> {
     pub context: &'a Context,
     /// The passes, for one that runs a pipeline of its own.
     pub registry: &'a Registry,
+    /// The resources of the module.
+    pub resources: &'a Arc<[Resource]>,
     /// Warnings and remarks.
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) attr_edits: Vec<(Sym, Option<Attr>)>,

@@ -195,8 +195,13 @@ impl Body {
     pub fn set_discardable_attrs(&mut self, op: Op, attrs: impl IntoIterator<Item = (Sym, Attr)>) {
         let mut attrs = attrs.into_iter().peekable();
         if attrs.peek().is_some() || !self.is_plain(op) {
-            self.extra_mut(op).attrs = Attr::dict(attrs).as_dict().unwrap_or_default();
+            self.set_discardable_dict(op, Attr::dict(attrs));
         }
+    }
+
+    /// Replaces all the discardable attributes of `op` with the entries of a dictionary.
+    pub fn set_discardable_dict(&mut self, op: Op, dict: Attr) {
+        self.extra_mut(op).attrs = dict.as_dict().unwrap_or_default();
     }
 
     #[inline]

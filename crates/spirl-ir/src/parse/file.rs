@@ -45,7 +45,7 @@ pub fn parse_unverified(context: &Context, source: &Arc<Source>, options: &Parse
     let (first, count) = ir.first_block().map_or((None, 0), |block| (ir.first_op(block), ir.ops(block).count()));
     let mut module = match (first, count) {
         (Some(top), 1) if options.no_implicit_module || ir.is(top, &builtin::MODULE) => {
-            Module { ir, top, source: Arc::default(), resources: Vec::new() }
+            Module { ir, top, source: Arc::default(), resources: Arc::default() }
         }
         (_, count) if options.no_implicit_module => {
             let start = if range.start == 0 { start } else { Loc::offset(range.start) };
@@ -60,7 +60,7 @@ pub fn parse_unverified(context: &Context, source: &Arc<Source>, options: &Parse
             top
         }),
     };
-    (module.source, module.resources) = (source.clone(), resources);
+    (module.source, module.resources) = (source.clone(), resources.into());
     Ok(module)
 }
 
