@@ -127,6 +127,16 @@ impl OpState {
         self.inner.as_ref().map_or(self.regions.len(), |inner| inner.roots().len())
     }
 
+    /// Whether the text names its results.
+    pub fn names_results(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// Makes its last region take the place of region `index`, for an op whose text has them in another order.
+    pub fn replace_region_with_last(&mut self, index: usize) {
+        self.regions.swap_remove(index);
+    }
+
     /// Its regions so far, in [`Parser::ir`]. An isolated op has none there.
     pub fn regions(&self) -> &[Region] {
         &self.regions

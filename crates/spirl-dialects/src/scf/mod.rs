@@ -1,0 +1,119 @@
+//! The `scf` dialect: loops and conditionals as ops with regions.
+
+mod checks;
+mod ops;
+mod syntax;
+
+pub use checks::verify_edge;
+pub use ops::*;
+use spirl_ir::prelude::*;
+
+/// The `scf` dialect.
+pub static DIALECT: Dialect = Dialect::new("scf", &[OPS]);
+
+/// The block of region `index` of `op`, which must have one.
+pub fn body(ir: &Body, op: Op, index: usize) -> Block {
+    ir.entry_of(op, index).expect("the region has a block")
+}
+
+/// The terminator of region `index` of `op`, which must have one.
+pub fn terminator(ir: &Body, op: Op, index: usize) -> Op {
+    ir.last_op(body(ir, op, index)).expect("the block has a terminator")
+}
+
+/// Adds a block to region `index` of `op`, and ends it with an `end` op of what `build` returns for its arguments.
+pub fn fill_region(
+    b: &mut Builder,
+    (op, index): (Op, usize),
+    arguments: &[Type],
+    end: &'static OpDef,
+    build: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
+) {
+    let block = b.block(b.regions(op)[index], arguments);
+    let arguments = Few::from_slice(b.arguments(block));
+    b.detour(Position::End(block), |b| {
+        let operands = build(b, &arguments);
+        b.op(end, &operands, &[]);
+    });
+}
+
+/// A new `scf.for`. `build` is given the induction variable and the carried values, and returns the next ones.
+pub fn build_for(
+    b: &mut Builder,
+    [lower, upper, step]: [Value; 3],
+    inits: &[Value],
+    build: impl FnOnce(&mut Builder, Value, &[Value]) -> Few<Value>,
+) -> Op {
+    let types = b.types(inits);
+    let op = b.op(&FOR, &[&[lower, upper, step], inits].concat(), &types);
+    let arguments = [&[b.ty(lower)], &types[..]].concat();
+    fill_region(b, (op, 0), &arguments, &YIELD, |b, arguments| build(b, arguments[0], &arguments[1..]));
+    op
+}
+
+/// A new `scf.if`. Each function builds one side and returns what it yields.
+pub fn build_if(
+    b: &mut Builder,
+    condition: Value,
+    results: &[Type],
+    then: impl FnOnce(&mut Builder) -> Few<Value>,
+    otherwise: impl FnOnce(&mut Builder) -> Few<Value>,
+) -> Op {
+    let op = b.op(&IF, &[condition], results);
+    fill_region(b, (op, 0), &[], &YIELD, |b, _| then(b));
+    fill_region(b, (op, 1), &[], &YIELD, |b, _| otherwise(b));
+    op
+}
+
+/// A new `scf.if` without results or an else block.
+pub fn build_when(b: &mut Builder, condition: Value, then: impl FnOnce(&mut Builder)) -> Op {
+    let op = b.op(&IF, &[condition], &[]);
+    fill_region(b, (op, 0), &[], &YIELD, |b, _| {
+        then(b);
+        Few::new()
+    });
+    op
+}
+
+/// A new `scf.while`. `before` returns the condition and then values of the result types, which `after` is given.
+pub fn build_while(
+    b: &mut Builder,
+    inits: &[Value],
+    results: &[Type],
+    before: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
+    after: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
+) -> Op {
+    let op = b.op(&WHILE, inits, results);
+    fill_region(b, (op, 0), &b.types(inits), &CONDITION, before);
+    fill_region(b, (op, 1), results, &YIELD, after);
+    op
+}
+
+/// A bound or step of an `scf.forall`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    /// One in an attribute.
+    Static(i64),
+    /// An operand.
+    Dynamic(Value),
+}
+
+/// The attribute and the operand group of the lower bounds, upper bounds and steps of an `scf.forall`.
+const FORALL_BOUNDS: [(&str, &str); 3] = [
+    ("staticLowerBound", "dynamicLowerBound"),
+    ("staticUpperBound", "dynamicUpperBound"),
+    ("staticStep", "dynamicStep"),
+];
+
+/// The lower bounds, upper bounds and steps of the `scf.forall` or `scf.parallel` op `op`.
+pub fn bounds(op: OpRef) -> [Vec<Bound>; 3] {
+    if op.is(&PARALLEL) {
+        return ["lowerBound", "upperBound", "step"]
+            .map(|name| op.group(name).iter().copied().map(Bound::Dynamic).collect());
+    }
+    FORALL_BOUNDS.map(|(fixed, group)| {
+        let mut values = op.group(group).iter().copied().map(Bound::Dynamic);
+        let bound = |&size| if size == DYNAMIC { values.next() } else { Some(Bound::Static(size)) };
+        op.array_attr(fixed).iter().filter_map(bound).collect()
+    })
+}
