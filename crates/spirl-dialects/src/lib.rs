@@ -1,7 +1,9 @@
 //! The source dialects of spirl. Each has its ops, their syntax, checks, folds and rewrites, and its passes.
 
+pub mod affine;
 pub mod arith;
 pub mod cf;
+pub mod complex;
 pub mod dlti;
 pub mod func;
 pub mod gpu;
@@ -10,7 +12,9 @@ pub mod math;
 pub mod memref;
 pub mod mixed;
 pub mod scf;
+pub mod tensor;
 pub mod ub;
+pub mod vector;
 
 use spirl_ir::Dialect;
 use spirl_pass::PassDef;
@@ -18,8 +22,10 @@ use spirl_pass::PassDef;
 /// The dialects of this crate.
 #[rustfmt::skip]
 pub static DIALECTS: &[&Dialect] = &[
+    &affine::DIALECT,
     &arith::DIALECT,
     &cf::DIALECT,
+    &complex::DIALECT,
     &dlti::DIALECT,
     &func::DIALECT,
     &gpu::DIALECT,
@@ -27,7 +33,9 @@ pub static DIALECTS: &[&Dialect] = &[
     &math::DIALECT,
     &memref::DIALECT,
     &scf::DIALECT,
+    &tensor::DIALECT,
     &ub::DIALECT,
+    &vector::DIALECT,
 ];
 
 /// The passes of this crate.

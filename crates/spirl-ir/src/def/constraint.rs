@@ -11,12 +11,20 @@ pub struct TypeConstraint {
     pub test: fn(Type) -> bool,
     /// The only type in the set, which a format can then leave out.
     pub only: Option<fn() -> Type>,
+    /// The kind of type that a format's parser demands: its name, and a test for it.
+    pub kind: Option<(&'static str, fn(Type) -> bool)>,
 }
 
 impl TypeConstraint {
     /// The types that pass `test`.
     pub const fn new(summary: &'static str, test: fn(Type) -> bool) -> Self {
-        Self { summary, test, only: None }
+        Self { summary, test, only: None, kind: None }
+    }
+
+    /// Makes a format's parser refuse a type of another kind than `name`, such as `builtin.vector`.
+    pub const fn of_kind(mut self, name: &'static str, test: fn(Type) -> bool) -> Self {
+        self.kind = Some((name, test));
+        self
     }
 
     /// Names the type to assume where a format gives none.

@@ -57,8 +57,16 @@ impl<'a> Parser<'a> {
 
     /// Expressions over `%dim` and `symbol(%value)` within `brackets`: the map, and its dimensions then its symbols.
     pub fn affine_map_of_values(&mut self, brackets: &str) -> Result<(AffineMap, Vec<ValueUse>)> {
+        self.affine_map_with(|p, expr| p.delimited_in(brackets, " in affine map", expr))
+    }
+
+    /// As [`Parser::affine_map_of_values`], for the results that `list` reads with the parser of one that it is given.
+    pub fn affine_map_with(
+        &mut self,
+        list: impl FnOnce(&mut Self, &mut dyn FnMut(&mut Self) -> Result<AffineExpr>) -> Result<Vec<AffineExpr>>,
+    ) -> Result<(AffineMap, Vec<ValueUse>)> {
         let mut names = Names { values: Some(Default::default()), ..Names::default() };
-        let results = self.delimited_in(brackets, " in affine map", |p| p.affine_sum(&mut names))?;
+        let results = list(self, &mut |p| p.affine_sum(&mut names))?;
         let [dims, symbols] = names.values.unwrap_or_default();
         Ok((AffineMap::new(dims.len() as u32, symbols.len() as u32, results), [dims, symbols].concat()))
     }

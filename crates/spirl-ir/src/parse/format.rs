@@ -23,7 +23,8 @@ impl Parser<'_> {
                     self.seek(self.pos + 1)
                 }
                 Element::Literal(token, _) => self.expect(token)?,
-                Element::AttrDict { keyword: false } => self.attr_dict(state)?,
+                Element::AttrDict { keyword: false } if !self.at("{") => {}
+                Element::AttrDict { keyword: false } => self.checked_attr_dict(state)?,
                 Element::Field(field) => self.field(state, *field)?,
                 Element::Optional { opener, .. } if opener.is_some_and(|byte| byte != self.peek()) => {}
                 _ => self.compound(element, state)?,
@@ -64,6 +65,23 @@ impl Parser<'_> {
             }
             Element::Literal(..) | Element::Newline | Element::Field(_) => {}
         }
+        Ok(())
+    }
+
+    /// Parses a dictionary, and reports there any inherent attribute in it that breaks its constraint.
+    #[inline(never)]
+    fn checked_attr_dict(&mut self, state: &mut OpState) -> Result {
+        let (at, entries, def) = (self.pos, self.dict()?, state.def);
+        let breaks = |attr: &&AttrDef| {
+            entries.iter().any(|(name, value)| name.as_str() == attr.name && !attr.constraint.accepts(*value))
+        };
+        if let Some(AttrDef { name, constraint, .. }) = def.attrs.iter().find(breaks) {
+            let (op, summary) = (def.name, constraint.summary);
+            return Err(
+                self.error(at, format_args!("'{op}' op attribute '{name}' failed to satisfy constraint: {summary}"))
+            );
+        }
+        state.set_attrs(entries);
         Ok(())
     }
 
@@ -130,10 +148,21 @@ impl Parser<'_> {
                     more = arity == Arity::Many && self.eat(",");
                 }
                 state.set_span(field, start..state.types.len());
+                if let Some((kind, test)) = group(state, field).and_then(|group| group.constraint.kind) {
+                    self.check_kind(state, field, kind, test)?;
+                }
             }
             _ => self.uncommon_field(state, field)?,
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn check_kind(&self, state: &OpState, field: Field, kind: &str, test: fn(Type) -> bool) -> Result {
+        state.types(field).iter().find(|&&ty| !test(ty)).map_or(Ok(()), |ty| {
+            let message = format_args!("invalid kind of type specified: expected {kind}, but found '{ty}'");
+            Err(self.op_error(state.pos, message))
+        })
     }
 
     #[inline(never)]
@@ -317,12 +346,17 @@ impl Parser<'_> {
 }
 
 #[inline]
-fn arity(state: &OpState, field: Field) -> Arity {
+fn group(state: &OpState, field: Field) -> Option<&'static crate::def::ValueDef> {
     match field {
-        Field::OperandType(group) => state.def.operands[group].arity,
-        Field::ResultType(group) => state.def.results[group].arity,
-        _ => Arity::Many,
+        Field::OperandType(group) => Some(&state.def.operands[group]),
+        Field::ResultType(group) => Some(&state.def.results[group]),
+        _ => None,
     }
+}
+
+#[inline]
+fn arity(state: &OpState, field: Field) -> Arity {
+    group(state, field).map_or(Arity::Many, |group| group.arity)
 }
 
 #[inline(always)]

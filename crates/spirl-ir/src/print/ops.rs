@@ -67,8 +67,9 @@ impl Printer<'_> {
         self.put(" = ");
     }
 
+    /// Prints `op` without the names of its results and its location.
     #[inline]
-    fn op_form(&mut self, op: OpRef) {
+    pub fn op_form(&mut self, op: OpRef) {
         let def = op.def();
         if self.options.generic || def.format.is_none() && def.print.is_none() {
             return self.generic_op(op);
