@@ -3,6 +3,7 @@
 use spirl_ir::function::verify_entry_block;
 use spirl_ir::prelude::*;
 use spirl_ir::symbol::Visibility;
+use spirl_pass::Inlinable;
 
 /// The `func` dialect.
 pub static DIALECT: Dialect = Dialect::new("func", &[OPS]).constants(|b, value, ty| {
@@ -30,6 +31,7 @@ ops! { DIALECT;
         ])
         .regions(&[RegionDef::any("body")])
         .with(Traits::ISOLATED.and(Traits::SYMBOL).and(Traits::FUNCTION).and(Traits::ALLOCATION_SCOPE))
+        .interfaces(&[&Inlinable { returns: &[&RETURN], branch: &crate::cf::BR }])
         .default_dialect("func")
         .syntax(|p, state| p.function(state), |p, op| p.function(op))
         .verify(verify_func);

@@ -41,4 +41,8 @@ pub static DIALECTS: &[&Dialect] = &[
 /// The passes of this crate.
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
+    &gpu::KERNEL_OUTLINING,
+    &gpu::SINK_INDEX_COMPUTATIONS,
+    &scf::CONVERT_TO_CF,
+    &scf::LOOP_INVARIANT_CODE_MOTION,
 ];

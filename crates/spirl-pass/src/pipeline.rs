@@ -29,6 +29,11 @@ impl Pipeline {
         Self { anchor: anchor.into(), steps: Vec::new() }
     }
 
+    /// The pipelines nested directly in it.
+    pub fn nested(&self) -> impl Iterator<Item = &Pipeline> {
+        self.steps.iter().filter_map(|step| if let Step::Nested(nested) = step { Some(nested) } else { None })
+    }
+
     /// The pipeline that `text` spells, from its anchor on.
     pub fn parse(text: &str, registry: &Registry) -> Result<Self> {
         let wrapped = text.trim().strip_suffix(')').and_then(|text| text.split_once('('));

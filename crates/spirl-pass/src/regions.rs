@@ -2,6 +2,8 @@
 
 use spirl_ir::{Block, Body, Builder, Few, HashSet, Op, Region, Traits, Value};
 
+use crate::blocks::{drop_redundant_arguments, merge_identical_blocks};
+
 /// How far blocks are simplified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Simplification {
@@ -9,7 +11,7 @@ pub enum Simplification {
     Disabled,
     /// Unreachable blocks and dead block arguments go.
     Normal,
-    /// Identical blocks are merged too.
+    /// Identical blocks are merged too, and block arguments that never vary go.
     Aggressive,
 }
 
@@ -18,7 +20,8 @@ pub fn simplify(b: &mut Builder, level: Simplification) -> bool {
     if level == Simplification::Disabled || !b.may_have_many_blocks() {
         return false;
     }
-    erase_unreachable_blocks(b) | erase_dead_values(b)
+    let changed = erase_unreachable_blocks(b) | erase_dead_values(b);
+    changed | (level == Simplification::Aggressive && merge_identical_blocks(b) | drop_redundant_arguments(b))
 }
 
 /// The regions in `ir` that have several blocks, outer ones first.
@@ -107,4 +110,19 @@ fn liveness(b: &Builder) -> (Vec<bool>, Vec<bool>) {
         }
     }
     (live_ops, live_values)
+}
+
+/// The values that `region` uses from outside it, in the order of their first uses, with nested ops before their own.
+pub fn captured_values(ir: &Body, region: Region) -> Vec<Value> {
+    fn visit(ir: &Body, region: Region, inside: &mut HashSet<Block>, used: &mut Vec<Value>) {
+        inside.extend(ir.blocks(region));
+        for op in ir.blocks(region).flat_map(|block| ir.ops(block)) {
+            ir.regions(op).iter().for_each(|&nested| visit(ir, nested, inside, used));
+            used.extend(ir.operands(op));
+        }
+    }
+    let (mut inside, mut used, mut seen) = (HashSet::new(), Vec::new(), HashSet::new());
+    visit(ir, region, &mut inside, &mut used);
+    used.retain(|&value| ir.defining_block(value).is_none_or(|block| !inside.contains(&block)) && seen.insert(value));
+    used
 }

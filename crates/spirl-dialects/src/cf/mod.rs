@@ -17,6 +17,15 @@ pub fn target(ir: &Body, op: Op, index: usize) -> Target {
     (ir.successors(op)[index], ir.successor_operands(op, index).into())
 }
 
+/// Makes each operand of `user` that is `old` be `new`.
+pub(crate) fn replace_operand(ir: &mut Body, user: Op, old: Value, new: Value) {
+    for position in 0..ir.operands(user).len() {
+        if ir.operand(user, position) == old {
+            ir.set_operand(user, position, new);
+        }
+    }
+}
+
 /// A new `cf.br`.
 pub fn br(b: &mut Builder, block: Block, arguments: &[Value]) -> Op {
     b.branch(&BR, &[], &[(block, arguments)])

@@ -100,9 +100,7 @@ pub(super) fn propagate_condition(b: &mut Builder, op: Op) -> Option<()> {
         let mut known = None;
         for user in users {
             let known = *known.get_or_insert_with(|| arith::constant(b, Attr::bool(truth)));
-            while let Some(position) = b.operands(user).iter().position(|&operand| operand == condition) {
-                b.set_operand(user, position, known);
-            }
+            replace_operand(b, user, condition, known);
             changed = Some(());
         }
     }

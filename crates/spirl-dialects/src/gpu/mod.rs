@@ -6,6 +6,7 @@ mod kernel;
 mod matrix;
 mod objects;
 mod ops;
+mod outline;
 mod rewrites;
 mod syntax;
 
@@ -14,6 +15,7 @@ pub use kernel::*;
 pub use matrix::*;
 pub use objects::{Object, SelectObject};
 pub use ops::*;
+pub use outline::*;
 use spirl_ir::prelude::*;
 
 /// The `gpu` dialect.

@@ -3,7 +3,7 @@
 use spirl_ir::prelude::*;
 
 use super::*;
-use crate::arith;
+use crate::{arith, memref};
 
 /// A cluster of one lane has nothing to combine, and every invocation reaches the first block of a launch.
 pub(super) fn fold_reduction(b: &mut Builder, op: Op) -> Option<Folded> {
@@ -65,14 +65,14 @@ pub(super) fn forward_allocated_sizes(b: &mut Builder, op: Op) -> Option<()> {
         Some((dim, sizes[shape[..axis].iter().filter(|&&size| size == DYNAMIC).count()]))
     };
     let dims: Few<_> =
-        b.users(b.result(op, 0)).filter(|&user| b.def(user).name == "memref.dim").filter_map(size_asked).collect();
+        b.users(b.result(op, 0)).filter(|&user| b.is(user, &memref::DIM)).filter_map(size_asked).collect();
     dims.into_iter().map(|(dim, size)| b.replace(dim, &[size])).fold(None, Option::or)
 }
 
 /// Reads a memref through a cast of a ranked one.
 pub(super) fn skip_casts(b: &mut Builder, op: Op) -> Option<Folded> {
     let source = |value| {
-        let cast = b.defining_op(value).filter(|&cast| b.def(cast).name == "memref.cast")?;
+        let cast = b.defined_by(value, &memref::CAST)?;
         Some(b.operand(cast, 0)).filter(|&source| b.ty(source).shape().is_some())
     };
     let (index, source) =

@@ -202,7 +202,7 @@ pub(super) fn forall(op: OpRef) -> Result {
     ensure!(masks <= 1, op, "mapping supports at most one device masking attribute");
     for ((fixed, group), what) in FORALL_BOUNDS.into_iter().zip(["lower bound", "upper bound", "step"]) {
         let list = op.array_attr(fixed);
-        let dynamic = list.iter().filter(|&&bound| bound == DYNAMIC).count();
+        let dynamic = mixed::dynamic_count(list);
         if list.len() != rank {
             return Err(op.bare_error(format_args!("expected {rank} {what} values, got {}", list.len())));
         }

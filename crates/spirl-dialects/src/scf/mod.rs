@@ -1,15 +1,41 @@
 //! The `scf` dialect: loops and conditionals as ops with regions.
 
+mod branch_rewrites;
 mod checks;
+mod flow;
+mod loop_rewrites;
 mod ops;
+mod reduce;
 mod syntax;
+mod to_cf;
 
 pub use checks::verify_edge;
 pub use ops::*;
+pub use reduce::reduce_to_for_and_if;
 use spirl_ir::prelude::*;
+use spirl_pass::{PassDef, hoist_invariants};
+pub use to_cf::{CONVERT_TO_CF, lower_to_branches};
+
+use crate::mixed::{self, Mixed};
 
 /// The `scf` dialect.
 pub static DIALECT: Dialect = Dialect::new("scf", &[OPS]);
+
+/// Runs [`hoist_loop_invariants`] everywhere.
+pub static LOOP_INVARIANT_CODE_MOTION: PassDef =
+    PassDef::new("loop-invariant-code-motion", "Move what every round of a loop computes alike to before it", |pass| {
+        pass.for_each_body(|b| {
+            hoist_loop_invariants(b);
+            Ok(())
+        })
+    });
+
+/// Hoists the invariant ops of the `scf` and `affine` loops in one body.
+pub fn hoist_loop_invariants(b: &mut Builder) {
+    hoist_invariants(b, |def| {
+        [&FOR, &WHILE, &PARALLEL, &FORALL].contains(&def) || matches!(def.name, "affine.for" | "affine.parallel")
+    });
+}
 
 /// The block of region `index` of `op`, which must have one.
 pub fn body(ir: &Body, op: Op, index: usize) -> Block {
@@ -89,14 +115,8 @@ pub fn build_while(
     op
 }
 
-/// A bound or step of an `scf.forall`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bound {
-    /// One in an attribute.
-    Static(i64),
-    /// An operand.
-    Dynamic(Value),
-}
+/// The operand groups of the lower bounds, upper bounds and steps of an `scf.parallel`.
+const PARALLEL_BOUNDS: [&str; 3] = ["lowerBound", "upperBound", "step"];
 
 /// The attribute and the operand group of the lower bounds, upper bounds and steps of an `scf.forall`.
 const FORALL_BOUNDS: [(&str, &str); 3] = [
@@ -106,14 +126,9 @@ const FORALL_BOUNDS: [(&str, &str); 3] = [
 ];
 
 /// The lower bounds, upper bounds and steps of the `scf.forall` or `scf.parallel` op `op`.
-pub fn bounds(op: OpRef) -> [Vec<Bound>; 3] {
+pub fn bounds(op: OpRef) -> [Few<Mixed>; 3] {
     if op.is(&PARALLEL) {
-        return ["lowerBound", "upperBound", "step"]
-            .map(|name| op.group(name).iter().copied().map(Bound::Dynamic).collect());
+        return PARALLEL_BOUNDS.map(|name| op.group(name).iter().copied().map(Mixed::Dynamic).collect());
     }
-    FORALL_BOUNDS.map(|(fixed, group)| {
-        let mut values = op.group(group).iter().copied().map(Bound::Dynamic);
-        let bound = |&size| if size == DYNAMIC { values.next() } else { Some(Bound::Static(size)) };
-        op.array_attr(fixed).iter().filter_map(bound).collect()
-    })
+    FORALL_BOUNDS.map(|(fixed, group)| mixed::merge(op.array_attr(fixed), op.group(group)))
 }

@@ -2,7 +2,8 @@
 
 use spirl_ir::prelude::*;
 
-use super::{DIALECT, checks, syntax};
+use super::flow::{drop_unused, forward_invariants, merge_duplicates};
+use super::{DIALECT, branch_rewrites, checks, loop_rewrites, syntax};
 
 type_constraints! {
     RANKED_TENSOR "ranked tensor of any type values" = |ty| ty.is_tensor() && ty.shape().is_some();
@@ -34,7 +35,11 @@ ops! { DIALECT;
         .speculatable(|op| op.ir.constant_i64(op.operand(2)) == Some(1))
         .syntax(syntax::parse_for, syntax::print_for)
         .verify(checks::for_counts)
-        .verify_regions(checks::for_body);
+        .verify_regions(checks::for_body)
+        .rewrites(&[
+            loop_rewrites::drop_trivial_loop,
+            forward_invariants, merge_duplicates, drop_unused,
+        ]);
     /// Runs one of two regions.
     IF "scf.if" = STRUCTURED
         .operands(&[one("condition", I1)])
@@ -42,7 +47,18 @@ ops! { DIALECT;
         .with(Traits::RECURSIVELY_SPECULATABLE.and(Traits::NO_REGION_ARGUMENTS))
         .syntax(syntax::parse_if, syntax::print_if)
         .verify(checks::if_has_else)
-        .verify_regions(checks::yields_results);
+        .verify_regions(checks::yields_results)
+        .fold(branch_rewrites::fold_negation)
+        .rewrites(&[
+            branch_rewrites::join_with_previous,
+            branch_rewrites::join_with_nested,
+            branch_rewrites::propagate_condition,
+            branch_rewrites::select_outside_values,
+            branch_rewrites::drop_empty_else,
+            branch_rewrites::decide_constant_condition,
+            branch_rewrites::yield_condition,
+            forward_invariants, merge_duplicates, drop_unused,
+        ]);
     /// Runs its first region, and while that says so, its second and then its first again.
     WHILE "scf.while" = HOLDER
         .operands(&[many("inits", ANY)])
@@ -50,7 +66,14 @@ ops! { DIALECT;
         .with(Traits::SINGLE_BLOCK)
         .syntax(syntax::parse_while, syntax::print_while)
         .verify(checks::while_terminators)
-        .verify_regions(checks::while_edges);
+        .verify_regions(checks::while_edges)
+        .rewrites(&[
+            loop_rewrites::know_condition,
+            loop_rewrites::know_comparison,
+            loop_rewrites::align_arguments,
+            loop_rewrites::move_if_down,
+            forward_invariants, merge_duplicates, drop_unused,
+        ]);
     /// Ends the first region of an `scf.while`, passing values to the second or to the results.
     CONDITION "scf.condition" = END
         .operands(&[one("condition", I1), many("args", ANY)])
@@ -68,7 +91,11 @@ ops! { DIALECT;
         .regions(&[RegionDef::any("region")])
         .syntax(syntax::parse_execute_region, syntax::print_execute_region)
         .verify(checks::execute_region)
-        .verify_regions(checks::yields_results);
+        .verify_regions(checks::yields_results)
+        .rewrites(&[
+            branch_rewrites::inline_region,
+            forward_invariants, merge_duplicates, drop_unused,
+        ]);
     /// Runs the region of the case that equals an index, or a default region.
     INDEX_SWITCH "scf.index_switch" = STRUCTURED
         .operands(&[one("arg", INDEX)])
@@ -76,14 +103,22 @@ ops! { DIALECT;
         .regions(&[RegionDef::single("defaultRegion"), RegionDef::single("caseRegions").variadic()])
         .syntax(syntax::parse_index_switch, syntax::print_index_switch)
         .verify(checks::index_switch)
-        .verify_regions(checks::yields_results);
+        .verify_regions(checks::yields_results)
+        .rewrites(&[
+            branch_rewrites::decide_constant_case,
+            forward_invariants, merge_duplicates, drop_unused,
+        ]);
 
     /// Runs a region for each point of a grid in any order, and combines what the runs give.
     PARALLEL "scf.parallel" = LOOP
         .operands(&[many("lowerBound", INDEX), many("upperBound", INDEX), many("step", INDEX), many("initVals", ANY)])
         .terminator(&REDUCE)
         .syntax(syntax::parse_parallel, syntax::print_parallel)
-        .verify(checks::parallel);
+        .verify(checks::parallel)
+        .rewrites(&[
+            loop_rewrites::drop_trivial_dimensions,
+            loop_rewrites::merge_nested_grids,
+        ]);
     /// Ends an `scf.parallel`, with a region for each value that says how two of them combine.
     REDUCE "scf.reduce" = OpSpec::NEW
         .operands(&[many("operands", ANY)])
@@ -115,7 +150,12 @@ ops! { DIALECT;
         ])
         .terminator(&IN_PARALLEL)
         .syntax(syntax::parse_forall, syntax::print_forall)
-        .verify(checks::forall);
+        .verify(checks::forall)
+        .rewrites(&[
+            loop_rewrites::fold_constant_bounds,
+            loop_rewrites::drop_idle_outputs,
+            loop_rewrites::drop_trivial_dimensions,
+        ]);
     /// Ends an `scf.forall`, holding the ops that fill its tensors.
     IN_PARALLEL "scf.forall.in_parallel" = END
         .regions(&[RegionDef::single("region")])

@@ -3,7 +3,8 @@
 use spirl_ir::def::OPERAND_SEGMENTS;
 use spirl_ir::prelude::*;
 
-use super::{Bound, FORALL_BOUNDS, bounds};
+use super::{FORALL_BOUNDS, bounds};
+use crate::mixed::{Mixed, dynamic_count};
 
 fn set_types(arguments: &mut [Argument], types: &[Type]) {
     arguments.iter_mut().zip(types).for_each(|(argument, &ty)| argument.ty = ty);
@@ -238,7 +239,7 @@ pub(super) fn parse_forall(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(region) = implied.filter(|&region| ir.entry(region).is_none()) {
         ir.add_block(region, &[], loc);
     }
-    let dynamic = bounds.each_ref().map(|list| list.iter().filter(|&&bound| bound == DYNAMIC).count());
+    let dynamic = bounds.each_ref().map(|list| dynamic_count(list));
     state.set_segments(dynamic.into_iter().chain([state.results.len()]));
     for ((name, _), list) in FORALL_BOUNDS.into_iter().zip(bounds) {
         state.set_attr(name, Attr::dense_array(Type::I64, list));
@@ -249,7 +250,7 @@ pub(super) fn parse_forall(p: &mut Parser, state: &mut OpState) -> Result {
 pub(super) fn print_forall(p: &mut Printer, op: OpRef) {
     let (body, [lower, upper, step]) = (op.region(0), bounds(op));
     let (counters, shared) = body.arguments().split_at(lower.len());
-    let all_are = |list: &[Bound], value| list.iter().all(|&bound| bound == Bound::Static(value));
+    let all_are = |list: &[Mixed], value| list.iter().all(|&bound| bound == Mixed::Static(value));
     let lists: &[_] = match all_are(&lower, 0) && all_are(&step, 1) {
         true => &[(" in (", &upper)],
         false => &[(" = (", &lower), (" to (", &upper), (" step (", &step)],
@@ -258,8 +259,8 @@ pub(super) fn print_forall(p: &mut Printer, op: OpRef) {
     for (before, list) in lists {
         p.put(before);
         p.each(*list, |p, bound| match bound {
-            Bound::Static(value) => p.put(value),
-            Bound::Dynamic(value) => p.put(value),
+            Mixed::Static(value) => p.put(value),
+            Mixed::Dynamic(value) => p.put(value),
         });
         p.put(")");
     }

@@ -131,7 +131,10 @@ impl Parser<'_> {
             (self.default_dialect, self.current) = outer;
         }
         self.expect("}")?;
-        if owner.is_custom && (owner.def.terminator.is_some() || owner.def.has(Traits::SINGLE_BLOCK)) {
+        if owner.is_custom
+            && (owner.def.terminator.is_some()
+                || owner.def.has(Traits::SINGLE_BLOCK) && owner.def.has(Traits::NO_TERMINATOR))
+        {
             let block = self.ir.last_block(region).unwrap_or_else(|| self.ir.add_block(region, &[], owner.loc));
             let is_terminated = self.ir.last_op(block).is_some_and(|last| self.ir.def(last).has(Traits::TERMINATOR));
             if let Some(def) = owner.def.terminator.filter(|_| !is_terminated) {

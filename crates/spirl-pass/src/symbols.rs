@@ -1,0 +1,109 @@
+//! `--symbol-dce`, and the search for references that it shares with other passes.
+
+use spirl_ir::symbol::Visibility;
+use spirl_ir::{Body, HashSet, Op, OpRef, Result, Sym, Traits};
+
+use crate::{Pass, PassDef};
+
+/// Erases the symbols that nothing can reach.
+pub static SYMBOL_DCE: PassDef = PassDef::new("symbol-dce", "Erase the symbols that nothing can reach", run);
+
+/// Visits the path of each symbol reference in `op` and the ops in it, up to symbol tables.
+///
+/// `boundary` is given those tables, and the unregistered ops that might be tables.
+pub fn for_each_reference<'a>(
+    ir: &'a Body,
+    op: Op,
+    visit: &mut dyn FnMut(&'static [Sym]),
+    boundary: &mut dyn FnMut(&'a Body, Op),
+) {
+    for op in std::iter::once(op).chain(ir.walk_regions(ir.regions(op))) {
+        ir.attrs(op).for_each(|(_, value)| value.for_each_symbol(visit));
+        let def = ir.def(op);
+        if def.has(Traits::SYMBOL_TABLE) || def.has(Traits::UNREGISTERED) && ir.regions(op).len() == 1 {
+            boundary(ir, op);
+        } else if let Some(inner) = ir.inner(op) {
+            let blocks = inner.roots().iter().flat_map(|&root| inner.blocks(root));
+            blocks.flat_map(|block| inner.ops(block)).for_each(|op| for_each_reference(inner, op, visit, boundary));
+        }
+    }
+}
+
+fn view(ir: &Body, id: Op) -> OpRef<'_> {
+    OpRef { ir, id, outer: None }
+}
+
+/// The ops of symbol tables that must stay, each with the address of its table's body.
+#[derive(Default)]
+struct Liveness<'a> {
+    live: HashSet<(*const Body, Op)>,
+    /// The live ops still to be searched, and whether nothing outside the IR at hand can see into their table.
+    pending: Vec<(&'a Body, Op, bool)>,
+}
+
+impl<'a> Liveness<'a> {
+    fn mark(&mut self, table: &'a Body, op: Op, is_hidden: bool) {
+        if self.live.insert((table, op)) {
+            self.pending.push((table, op, is_hidden));
+        }
+    }
+
+    /// Marks what is live in a table whether or not anything refers to it.
+    fn enter(&mut self, table: &'a Body, is_hidden: bool) {
+        for op in table.first_block().into_iter().flat_map(|block| table.ops(block)) {
+            let visibility = view(table, op).visibility();
+            let is_reachable = visibility == Visibility::Public || visibility == Visibility::Nested && !is_hidden;
+            if is_reachable || !view(table, op).is_symbol() {
+                self.mark(table, op, is_hidden);
+            }
+        }
+    }
+
+    fn search(&mut self, table: &'a Body, op: Op, is_hidden: bool) -> Result {
+        let (mut paths, mut boundaries) = (Vec::new(), Vec::new());
+        for_each_reference(table, op, &mut |path| paths.push(path), &mut |ir, op| boundaries.push(view(ir, op)));
+        for holder in boundaries {
+            let message = "operation contains potentially unknown symbol table, meaning that we can't reliable compute symbol uses";
+            let inner = holder.ir.inner(holder.id).ok_or_else(|| view(table, op).bare_error(message))?;
+            self.enter(inner, is_hidden || !holder.is_symbol() || holder.visibility() == Visibility::Private);
+        }
+        for path in paths {
+            let mut scope = Some(table);
+            for &name in path {
+                let Some((table, symbol)) = scope.and_then(|table| Some((table, table.symbol(name)?))) else { break };
+                self.mark(table, symbol, is_hidden);
+                scope = table.inner(symbol).filter(|_| table.def(symbol).has(Traits::SYMBOL_TABLE));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn run(pass: &mut Pass) -> Result {
+    if !pass.op.def().has(Traits::SYMBOL_TABLE) {
+        return Err(pass.op.error("was scheduled to run under SymbolDCE, but does not define a symbol table"));
+    }
+    erase_dead_symbols(pass.ir, pass.op)
+}
+
+/// Erases the symbols that nothing can reach from `ir`, the body of the symbol table `table`, and the tables in it.
+pub fn erase_dead_symbols(ir: &mut Body, table: &OpRef) -> Result {
+    let mut liveness = Liveness::default();
+    liveness.enter(ir, table.parent().is_none() || !table.is_symbol() || table.visibility() == Visibility::Private);
+    while let Some((table, op, is_hidden)) = liveness.pending.pop() {
+        liveness.search(table, op, is_hidden)?;
+    }
+    let live = liveness.live;
+    erase_unmarked(ir, true, &live);
+    Ok(())
+}
+
+fn erase_unmarked(ir: &mut Body, is_table: bool, live: &HashSet<(*const Body, Op)>) {
+    let members: Vec<_> = ir.first_block().filter(|_| is_table).into_iter().flat_map(|block| ir.ops(block)).collect();
+    let address: *const Body = ir;
+    members.into_iter().filter(|&op| !live.contains(&(address, op))).for_each(|op| ir.erase(op));
+    for op in ir.isolated_ops() {
+        let is_table = ir.def(op).has(Traits::SYMBOL_TABLE);
+        erase_unmarked(ir.inner_mut(op), is_table, live);
+    }
+}
