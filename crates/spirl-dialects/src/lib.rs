@@ -41,6 +41,7 @@ pub static DIALECTS: &[&Dialect] = &[
 /// The passes of this crate.
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
+    &affine::LOWER_AFFINE,
     &gpu::KERNEL_OUTLINING,
     &gpu::SINK_INDEX_COMPUTATIONS,
     &scf::CONVERT_TO_CF,

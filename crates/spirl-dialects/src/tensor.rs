@@ -169,7 +169,7 @@ fn fold_extract(b: &mut Builder, op: Op) -> Option<Folded> {
 }
 
 /// The source of a `tensor.cast` of a ranked tensor.
-fn before_cast(ir: &Body, value: Value) -> Option<Value> {
+pub(crate) fn before_cast(ir: &Body, value: Value) -> Option<Value> {
     Some(ir.operand(ir.defined_by(value, &CAST)?, 0)).filter(|&source| ir.ty(source).shape().is_some())
 }
 

@@ -2,10 +2,14 @@
 
 mod checks;
 mod control_syntax;
+mod folds;
+mod lower;
 mod ops;
+mod simplify;
 mod syntax;
 mod validity;
 
+pub use lower::{LOWER_AFFINE, lower};
 pub use ops::*;
 use spirl_ir::affine::{AffineExpr, AffineMap, IntegerSet};
 use spirl_ir::prelude::*;

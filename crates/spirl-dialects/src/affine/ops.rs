@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::{DIALECT, checks, control_syntax, syntax};
+use super::{DIALECT, checks, control_syntax, folds, syntax};
 use crate::arith::AtomicKind;
 use crate::memref::folds::{skip_casts, skip_casts_after_first};
 use crate::memref::{INDICES, PREFETCH_HINTS};
@@ -28,10 +28,14 @@ static FUNCTION: OpSpec = OpSpec::NEW
     .results(&[one("result", INDEX)])
     .with(Traits::PURE)
     .syntax(syntax::parse_function, syntax::print_function)
-    .verify(checks::function);
+    .verify(checks::function)
+    .fold(folds::function);
 
-static ACCESS: OpSpec =
-    OpSpec::NEW.attrs(&[MAP]).syntax(syntax::parse_access, syntax::print_access).verify(checks::access);
+static ACCESS: OpSpec = OpSpec::NEW
+    .attrs(&[MAP])
+    .syntax(syntax::parse_access, syntax::print_access)
+    .verify(checks::access)
+    .rewrites(&[folds::simplify_map]);
 static READ: OpSpec = ACCESS.operands(&[one("memref", ANY_MEMREF), INDICES]).with(Traits::READS);
 static WRITE: OpSpec = ACCESS.with(Traits::WRITES);
 static DMA: OpSpec = OpSpec::NEW
@@ -49,11 +53,14 @@ static CONTROL: OpSpec = OpSpec::NEW
 
 ops! { DIALECT;
     /// The value of an affine expression.
-    APPLY "affine.apply" = FUNCTION;
+    APPLY "affine.apply" = FUNCTION
+        .rewrites(&[folds::simplify_map]);
     /// The least of several affine expressions.
-    MIN "affine.min" = FUNCTION;
+    MIN "affine.min" = FUNCTION
+        .rewrites(&[folds::merge_extremes, folds::simplify_map]);
     /// The greatest of several affine expressions.
-    MAX "affine.max" = FUNCTION;
+    MAX "affine.max" = FUNCTION
+        .rewrites(&[folds::merge_extremes, folds::simplify_map]);
     /// One index from several, as digits in a mixed basis.
     LINEARIZE_INDEX "affine.linearize_index" = OpSpec::NEW
         .operands(&[many("multi_index", INDEX), many("dynamic_basis", INDEX)])
@@ -62,7 +69,8 @@ ops! { DIALECT;
         .with(Traits::PURE)
         .directives(&[&mixed::ROUND])
         .format("(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<Mixed>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)")
-        .verify(checks::basis);
+        .verify(checks::basis)
+        .fold(folds::linearize);
     /// The digits of an index in a mixed basis.
     DELINEARIZE_INDEX "affine.delinearize_index" = OpSpec::NEW
         .operands(&[one("linear_index", INDEX), many("dynamic_basis", INDEX)])
@@ -71,10 +79,11 @@ ops! { DIALECT;
         .with(Traits::PURE)
         .directives(&[&mixed::ROUND])
         .format("$linear_index `into` custom<Mixed>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)")
-        .verify(checks::basis);
+        .verify(checks::basis)
+        .fold(folds::delinearize);
 
     /// Reads the element at affine indices.
-    LOAD "affine.load" = READ.results(&[one("result", ANY)]).fold(skip_casts);
+    LOAD "affine.load" = READ.results(&[one("result", ANY)]).fold(folds::load);
     /// Writes the element at affine indices.
     STORE "affine.store" = WRITE.operands(&[one("value", ANY), one("memref", ANY_MEMREF), INDICES]).fold(skip_casts_after_first);
     /// Reads a vector that starts at affine indices.
@@ -98,7 +107,9 @@ ops! { DIALECT;
         .with(Traits::ALLOCATION_SCOPE)
         .speculatable(|op| op.int_attr("step") == Some(1))
         .syntax(control_syntax::parse_for, control_syntax::print_for)
-        .verify_regions(checks::for_loop);
+        .verify_regions(checks::for_loop)
+        .fold(folds::loop_bounds)
+        .rewrites(&[folds::idle_loop]);
     /// Runs one region if a point lies in an affine set, and the other if not.
     IF "affine.if" = CONTROL
         .operands(&[many("indices", ANY)])
@@ -106,7 +117,9 @@ ops! { DIALECT;
         .regions(&[RegionDef::single("thenRegion"), RegionDef::any("elseRegion")])
         .with(Traits::NO_REGION_ARGUMENTS)
         .syntax(control_syntax::parse_if, control_syntax::print_if)
-        .verify(checks::condition);
+        .verify(checks::condition)
+        .fold(folds::condition)
+        .rewrites(&[folds::empty_else, folds::decided_condition]);
     /// Nested loops with affine bounds whose iterations may run in any order.
     PARALLEL "affine.parallel" = CONTROL
         .operands(&[many("mapOperands", INDEX)])

@@ -44,7 +44,9 @@ fn follows_from(
 /// Whether `user` may take `value` as a symbol.
 pub(super) fn is_symbol(user: OpRef, value: Value) -> bool {
     let is_fixed = |value| is_top_level(user.ir, user.id, value) || is_top_level_size(user, value);
-    follows_from(user, value, is_fixed, |op| op.is_effect_free() && op.is_speculatable())
+    let size = user.defining(value).filter(|op| op.is(&memref::DIM)).and_then(memref::folds::asked_size);
+    size.is_some_and(|size| size.as_dynamic().is_none_or(|size| is_symbol(user, size)))
+        || follows_from(user, value, is_fixed, |op| op.is_effect_free() && op.is_speculatable())
 }
 
 /// Whether `user` may take `value` as a dimension.

@@ -163,3 +163,8 @@ pub fn only_forgets(from: Type, to: Type) -> bool {
         .zip(all(to))
         .is_some_and(|(from, to)| from.iter().zip(to).all(|(&from, to)| from == to || from != DYNAMIC))
 }
+
+/// Whether neighbours along the last dimension are known to be neighbours in memory.
+pub fn has_dense_rows(ty: Type) -> bool {
+    is_identity(ty) || strided(ty).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
+}

@@ -4,10 +4,14 @@ pub(crate) mod checks;
 pub(crate) mod folds;
 pub mod layout;
 mod ops;
+mod reshape_rewrites;
+mod rewrites;
 pub(crate) mod syntax;
 mod view_checks;
+mod view_rewrites;
 
 pub use ops::*;
+pub(crate) use rewrites::replace_with_block;
 use spirl_ir::prelude::*;
 
 use crate::arith;

@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::{DIALECT, checks, folds, layout, syntax, view_checks};
+use super::{DIALECT, checks, folds, layout, reshape_rewrites, rewrites, syntax, view_checks, view_rewrites};
 use crate::arith::AtomicKind;
 use crate::mixed;
 
@@ -68,6 +68,7 @@ static ALLOCATION: OpSpec = OpSpec::NEW
     .with(Traits::ALLOCATES)
     .format("`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)")
     .verify(checks::allocation)
+    .rewrites(&[rewrites::constant_sizes, rewrites::unread_allocation])
     .names(name_result);
 
 static ALIAS: OpSpec = OpSpec::NEW.with(Traits::PURE).directives(&[&mixed::SQUARE]).names(name_result);
@@ -135,7 +136,9 @@ ops! { DIALECT;
         .operands(&[one("source", ANY_RANK_MEMREF), one("target", ANY_RANK_MEMREF)])
         .with(Traits::READS.and(Traits::WRITES))
         .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
-        .verify(checks::copy);
+        .verify(checks::copy)
+        .fold(folds::copy)
+        .rewrites(&[rewrites::idle_copy]);
     /// Hints that an element will be used soon.
     PREFETCH "memref.prefetch" = ACCESS
         .operands(&[one("memref", ANY_MEMREF), INDICES])
@@ -165,7 +168,8 @@ ops! { DIALECT;
         .results(&[one("result", LINEAR)])
         .with(Traits::FREES.and(Traits::ALLOCATES))
         .format("$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)")
-        .verify(checks::realloc);
+        .verify(checks::realloc)
+        .rewrites(&[rewrites::unread_allocation]);
     /// Frees a buffer.
     DEALLOC "memref.dealloc" = ACCESS
         .operands(&[one("memref", ANY_RANK_MEMREF)])
@@ -179,7 +183,8 @@ ops! { DIALECT;
         .with(Traits::NO_REGION_ARGUMENTS)
         .terminator(&ALLOCA_SCOPE_RETURN)
         .syntax(syntax::parse_alloca_scope, syntax::print_alloca_scope)
-        .verify_regions(checks::alloca_scope);
+        .verify_regions(checks::alloca_scope)
+        .rewrites(&[rewrites::inline_scope, rewrites::hoist_allocations]);
     /// Gives the results of a `memref.alloca_scope`.
     ALLOCA_SCOPE_RETURN "memref.alloca_scope.return" = YIELD
         .operands(&[many("results", ANY)])
@@ -214,7 +219,9 @@ ops! { DIALECT;
         .with(Traits::NO_EFFECT)
         .speculatable(folds::has_dimension)
         .format("attr-dict $source `,` $index `:` type($source)")
-        .names(name_result);
+        .names(name_result)
+        .fold(folds::dim)
+        .rewrites(&[view_rewrites::dim_of_reshape]);
     /// The number of dimensions.
     RANK "memref.rank" = OpSpec::NEW
         .operands(&[one("memref", ANY_RANK_MEMREF)])
@@ -232,12 +239,14 @@ ops! { DIALECT;
         .operands(&[one("source", STRIDED)])
         .results(&[one("base_buffer", BASE_BUFFER), one("offset", INDEX), many("sizes", INDEX), many("strides", INDEX)])
         .with(Traits::SAME_VARIADIC_SIZES)
-        .infer(view_checks::metadata_types);
+        .infer(view_checks::metadata_types)
+        .rewrites(&[view_rewrites::constant_metadata, view_rewrites::metadata_of_cast]);
 
     /// The same memref under a type that knows more or less about its sizes and layout.
-    CAST "memref.cast" = CONVERSION.fold(folds::skip_casts);
+    CAST "memref.cast" = CONVERSION.fold(folds::cast);
     /// The same memref as seen from another memory space.
-    MEMORY_SPACE_CAST "memref.memory_space_cast" = CONVERSION.names(|op, names| names.set(op.result(0), format_args!("memspacecast")));
+    MEMORY_SPACE_CAST "memref.memory_space_cast" = CONVERSION.names(|op, names| names.set(op.result(0), format_args!("memspacecast")))
+        .fold(folds::memory_space_cast);
     /// The same memref, with a promise that its buffer is aligned to so many bytes.
     ASSUME_ALIGNMENT "memref.assume_alignment" = ALIAS
         .operands(&[one("memref", ANY_MEMREF)])
@@ -246,7 +255,8 @@ ops! { DIALECT;
         .with(Traits::SAME_TYPES)
         .format("$memref `,` $alignment attr-dict `:` type($memref)")
         .verify(checks::assume_alignment)
-        .names(|op, names| names.set(op.result(0), format_args!("assume_align")));
+        .names(|op, names| names.set(op.result(0), format_args!("assume_align")))
+        .fold(folds::assume_alignment);
     /// The same memrefs, with a promise that no two overlap.
     DISTINCT_OBJECTS "memref.distinct_objects" = OpSpec::NEW
         .operands(&[many("operands", ANY_MEMREF)])
@@ -263,7 +273,9 @@ ops! { DIALECT;
             "$source `` custom<Mixed>($offsets, $static_offsets) custom<Mixed>($sizes, $static_sizes)
              custom<Mixed>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
         )
-        .verify(view_checks::subview);
+        .verify(view_checks::subview)
+        .fold(folds::subview)
+        .rewrites(&[view_rewrites::constant_subview, view_rewrites::subview_of_cast, view_rewrites::whole_subview]);
     /// A view of the underlying buffer with a new offset, sizes and strides.
     REINTERPRET_CAST "memref.reinterpret_cast" = SLICE
         .operands(&[one("source", ANY_RANK_MEMREF), many("offsets", INDEX), many("sizes", INDEX), many("strides", INDEX)])
@@ -273,7 +285,9 @@ ops! { DIALECT;
              `sizes` `` `:` custom<Mixed>($sizes, $static_sizes) `` `,`
              `strides` `` `:` custom<Mixed>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
         )
-        .verify(view_checks::reinterpret_cast);
+        .verify(view_checks::reinterpret_cast)
+        .fold(folds::reinterpret_cast)
+        .rewrites(&[view_rewrites::cast_of_buffer, view_rewrites::constant_reinterpretation]);
     /// A view that splits dimensions.
     EXPAND_SHAPE "memref.expand_shape" = ALIAS
         .operands(&[one("src", STRIDED), many("output_shape", INDEX)])
@@ -283,14 +297,18 @@ ops! { DIALECT;
             "$src $reassociation `output_shape` custom<Mixed>($output_shape, $static_output_shape) attr-dict
              `:` type($src) `into` type($result)",
         )
-        .verify(view_checks::expand_shape);
+        .verify(view_checks::expand_shape)
+        .fold(folds::reshape)
+        .rewrites(&[reshape_rewrites::merge_alike, reshape_rewrites::expand_of_collapse, reshape_rewrites::reshape_of_cast]);
     /// A view that merges neighbouring dimensions.
     COLLAPSE_SHAPE "memref.collapse_shape" = ALIAS
         .operands(&[one("src", STRIDED)])
         .attrs(&[required("reassociation", REASSOCIATION)])
         .results(&[one("result", STRIDED)])
         .format("$src $reassociation attr-dict `:` type($src) `into` type($result)")
-        .verify(view_checks::collapse_shape);
+        .verify(view_checks::collapse_shape)
+        .fold(folds::reshape)
+        .rewrites(&[reshape_rewrites::merge_alike, reshape_rewrites::collapse_of_expand, reshape_rewrites::reshape_of_cast]);
     /// A view of a contiguous memref with the sizes that another memref holds.
     RESHAPE "memref.reshape" = ALIAS
         .operands(&[one("source", ANY_RANK_MEMREF), one("shape", SHAPE)])
@@ -304,11 +322,14 @@ ops! { DIALECT;
         .attrs(&[required("permutation", AFFINE_MAP_ATTR)])
         .results(&[one("result", STRIDED)])
         .syntax(syntax::parse_transpose, syntax::print_transpose)
-        .verify(view_checks::transpose);
+        .verify(view_checks::transpose)
+        .fold(folds::transpose);
     /// A view of bytes as elements of another type.
     VIEW "memref.view" = ALIAS
         .operands(&[one("source", BYTES), one("byte_shift", INDEX), many("sizes", INDEX)])
         .results(&[one("result", ANY_MEMREF)])
         .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
-        .verify(view_checks::view);
+        .verify(view_checks::view)
+        .fold(folds::view)
+        .rewrites(&[rewrites::constant_sizes]);
 }

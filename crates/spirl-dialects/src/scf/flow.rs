@@ -160,7 +160,7 @@ pub(super) fn replace_results(b: &mut Builder, op: Op, kept: &[Value], added: &[
 }
 
 /// Moves the ops of `block` but its terminator to `position`, and returns the terminator's operands.
-pub(super) fn splice(b: &mut Builder, block: Block, position: Position, arguments: &[Value]) -> Few<Value> {
+pub(crate) fn splice(b: &mut Builder, block: Block, position: Position, arguments: &[Value]) -> Few<Value> {
     let end = b.last_op(block).expect("the block has a terminator");
     b.inline_block(block, position, arguments);
     let operands = Few::from_slice(b.operands(end));

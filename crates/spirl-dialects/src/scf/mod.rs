@@ -10,6 +10,7 @@ mod syntax;
 mod to_cf;
 
 pub use checks::verify_edge;
+pub(crate) use flow::splice;
 pub use ops::*;
 pub use reduce::reduce_to_for_and_if;
 use spirl_ir::prelude::*;

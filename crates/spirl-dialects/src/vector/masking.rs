@@ -101,9 +101,8 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let (mask, passthru) = (p.operand()?, p.eat(",").then(|| p.operand()).transpose()?);
     p.region(state, &[])?;
     let (ir, loc) = (p.ir(), state.loc());
-    if let Some(block) =
-        ir.last_block(state.regions()[0]).filter(|&block| ir.last_op(block).is_none_or(|last| !ir.is(last, &YIELD)))
-    {
+    let block = ir.last_block(state.regions()[0]).unwrap_or_else(|| ir.add_block(state.regions()[0], &[], loc));
+    if ir.last_op(block).is_none_or(|last| !ir.is(last, &YIELD)) {
         let only = ir.first_op(block).filter(|&first| ir.next(first).is_none());
         let end = ir.create(&YIELD, loc, &only.map(|op| ir.results(op).to_few()).unwrap_or_default(), &[]);
         ir.insert(end, Position::End(block));
@@ -159,4 +158,12 @@ pub(super) fn verify(op: OpRef) -> Result {
         ensure!(op.ty(passthru) == results[0], op, "expects passthru type to match result type");
     }
     Ok(())
+}
+
+/// Replaces `op` with a `vector.constant_mask` of these bounds, which may lie outside the vector.
+pub(super) fn constant_mask(b: &mut Builder, op: Op, bounds: &[i64]) -> Option<()> {
+    let (sizes, is_empty) = (b.result_type(op).dims().iter().chain(&[1]), bounds.iter().any(|&bound| bound <= 0));
+    let bounds: Few<_> =
+        bounds.iter().zip(sizes).map(|(&bound, &size)| if is_empty { 0 } else { bound.min(size) }).collect();
+    b.replace_with(op, &CONSTANT_MASK, &[], &[("mask_dim_sizes", mixed::i64_array(&bounds))])
 }

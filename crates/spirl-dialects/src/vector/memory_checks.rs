@@ -15,8 +15,8 @@ pub(super) fn plain_access(op: OpRef) -> Result {
     let (base, is_load) = (op.ty(op.group("base")[0]), op.is(&LOAD));
     let (vector, role) = if is_load { (op.result_type(), "result") } else { (op.operand_type(0), "valueToStore") };
     let is_single = !vector.is_scalable() && vector.element_count() == Some(1);
-    let is_dense = layout::strided(base).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1));
-    ensure!(is_single || is_dense, op, "most minor memref dim must have unit stride");
+
+    ensure!(is_single || layout::has_dense_rows(base), op, "most minor memref dim must have unit stride");
     let (side, what) = if is_load { ("destination", "result vector") } else { ("source", "vector to store") };
     ensure!(rank(base) >= rank(vector), op, "{side} memref has lower rank than the {what}");
     ensure!(

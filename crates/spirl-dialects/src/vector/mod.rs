@@ -3,16 +3,24 @@
 mod attrs;
 mod checks;
 mod contraction;
+mod folds;
+mod mask_rewrites;
 mod masking;
 mod memory_checks;
 mod ops;
+mod position_folds;
+mod reduction_rewrites;
+mod rewrites;
 pub mod shape;
+mod slices;
 mod transfer;
+mod transfer_folds;
 
 pub use attrs::*;
 pub use contraction::Contraction;
 pub use masking::{MaskState, mask_type, masked_op, masking};
 pub use ops::*;
+pub use slices::Area;
 use spirl_ir::prelude::*;
 pub use transfer::Transfer;
 

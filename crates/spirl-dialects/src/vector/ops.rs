@@ -4,8 +4,9 @@ use spirl_ir::prelude::*;
 
 use super::attrs::KIND;
 use super::{DIALECT, IteratorType, Kind, Punctuation, checks, contraction, masking, memory_checks, shape, transfer};
+use super::{folds, mask_rewrites, position_folds, reduction_rewrites, rewrites, slices, transfer_folds};
 use crate::arith::FAST_MATH_ATTR;
-use crate::memref::folds::skip_casts;
+use crate::memref::folds::{skip_casts_of_dense_rows, unchanged};
 use crate::memref::{ACCESS_ATTRS, ALIGNMENT, INDICES, STATIC_MEMREF, name_result};
 use crate::mixed;
 use crate::tensor::{ELEMENTS, RANKED_TENSOR};
@@ -89,12 +90,14 @@ static MASKED_READ: OpSpec = OpSpec::NEW
     .results(&[one("result", VECTOR)])
     .with(Traits::READS)
     .format("$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)")
-    .verify(memory_checks::masked_access);
+    .verify(memory_checks::masked_access)
+    .rewrites(&[mask_rewrites::known_mask]);
 static MASKED_WRITE: OpSpec = OpSpec::NEW
     .attrs(&[ALIGNMENT])
     .with(Traits::WRITES)
     .format("$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)")
-    .verify(memory_checks::masked_access);
+    .verify(memory_checks::masked_access)
+    .rewrites(&[mask_rewrites::known_mask]);
 static TRANSFER: OpSpec = OpSpec::NEW
     .attrs(TRANSFER_ATTRS)
     .syntax(transfer::parse, transfer::print)
@@ -110,7 +113,14 @@ ops! { DIALECT;
         .results(&[one("result", ANY)])
         .types(&[KEEPS_ELEMENT])
         .format("$source `` custom<Mixed>($dynamic_position, $static_position) attr-dict `:` type($result) `from` type($source)")
-        .verify(checks::extract);
+        .verify(checks::extract)
+        .fold(position_folds::extract)
+        .rewrites(&[
+            rewrites::extract_of_broadcast,
+            mask_rewrites::extract_of_mask,
+            rewrites::extract_of_shape_cast,
+            rewrites::extract_of_elements,
+        ]);
     /// A vector with an element, or a vector of lower rank, replaced at a position.
     INSERT "vector.insert" = PURE
         .operands(&[one("valueToStore", ANY), one("dest", ANY_RANK), many("dynamic_position", INDEX)])
@@ -118,14 +128,23 @@ ops! { DIALECT;
         .results(&[one("result", ANY_RANK)])
         .types(&[KEEPS_SOURCE_ELEMENT, same(&["dest", "result"])])
         .format("$valueToStore `,` $dest custom<Mixed>($dynamic_position, $static_position) attr-dict `:` type($valueToStore) `into` type($dest)")
-        .verify(checks::insert);
+        .verify(checks::insert)
+        .fold(position_folds::insert)
+        .rewrites(&[rewrites::insert_as_broadcast, rewrites::complete_insertions]);
     /// A box of elements.
     EXTRACT_STRIDED_SLICE "vector.extract_strided_slice" = CONVERSION
         .operands(&[one("source", VECTOR)])
         .attrs(&[required("offsets", I64_ARRAY_ATTR), required("sizes", I64_ARRAY_ATTR), required("strides", I64_ARRAY_ATTR)])
         .results(&[one("result", VECTOR)])
         .types(&[KEEPS_ELEMENT])
-        .verify(checks::extract_slice);
+        .verify(checks::extract_slice)
+        .fold(slices::fold_extraction)
+        .rewrites(&[
+            slices::slice_of_create_mask,
+            slices::slice_of_constant_mask,
+            slices::slice_of_broadcast,
+            slices::contiguous_slice,
+        ]);
     /// A vector with a box of elements replaced.
     INSERT_STRIDED_SLICE "vector.insert_strided_slice" = PURE
         .operands(&[one("valueToStore", VECTOR), one("dest", VECTOR)])
@@ -133,7 +152,9 @@ ops! { DIALECT;
         .results(&[one("result", VECTOR)])
         .types(&[holds(shares_element::<0>, "operand #0 and result have same element type"), same(&["dest", "result"])])
         .format("$valueToStore `,` $dest attr-dict `:` type($valueToStore) `into` type($dest)")
-        .verify(checks::insert_slice);
+        .verify(checks::insert_slice)
+        .fold(unchanged)
+        .rewrites(&[slices::idle_insertion, slices::constant_insertion]);
     /// A run of elements of a scalable vector.
     SCALABLE_EXTRACT "vector.scalable.extract" = PURE
         .operands(&[one("source", SCALABLE_ROW)])
@@ -160,31 +181,48 @@ ops! { DIALECT;
         .operands(&[many("elements", ANY)])
         .results(&[one("dest", FIXED)])
         .types(&[holds(|op| crate::tensor::are_elements(op.result_type(), &op.operand_types()), "shaped type 'dest' matches 'elements' element count and types")])
-        .format("$elements attr-dict `:` custom<Elements>(type($dest), type($elements))");
+        .format("$elements attr-dict `:` custom<Elements>(type($dest), type($elements))")
+        .fold(folds::from_elements)
+        .rewrites(&[rewrites::equal_elements, rewrites::consecutive_elements]);
     /// The elements of a vector, in row-major order.
     TO_ELEMENTS "vector.to_elements" = PURE
         .operands(&[one("source", ANY_RANK)])
         .results(&[many("elements", ANY)])
         .types(&[holds(|op| crate::tensor::are_elements(op.operand_type(0), &op.result_types()), "shaped type 'source' matches 'elements' element count and types")])
-        .format("$source attr-dict `:` custom<Elements>(type($source), type($elements))");
+        .format("$source attr-dict `:` custom<Elements>(type($source), type($elements))")
+        .fold(folds::to_elements)
+        .rewrites(&[rewrites::elements_of_broadcast]);
 
     /// A scalar or a vector repeated along new leading dimensions and along those of size one.
     BROADCAST "vector.broadcast" = CONVERSION
         .operands(&[one("source", ANY)])
         .types(&[KEEPS_SOURCE_ELEMENT])
-        .verify(|op| shape::broadcast_fault(op.operand_type(0), op.result_type()).map_or(Ok(()), |fault| Err(op.error(fault))));
+        .verify(|op| shape::broadcast_fault(op.operand_type(0), op.result_type()).map_or(Ok(()), |fault| Err(op.error(fault))))
+        .fold(folds::broadcast)
+        .rewrites(&[rewrites::broadcast_of_broadcast]);
     /// The same elements in the same order, in another shape.
-    SHAPE_CAST "vector.shape_cast" = CONVERSION.verify(checks::shape_cast);
+    SHAPE_CAST "vector.shape_cast" = CONVERSION.verify(checks::shape_cast)
+        .fold(folds::shape_cast)
+        .rewrites(&[mask_rewrites::shape_cast_of_mask, rewrites::shape_cast_of_broadcast]);
     /// The same bits as elements of another type.
     BITCAST "vector.bitcast" = CONVERSION
         .types(&[holds(|op| shape::rank(op.operand_type(0)) == shape::rank(op.result_type()), "all of {source, result} have same rank")])
-        .verify(checks::bitcast);
+        .verify(checks::bitcast)
+        .fold(folds::bitcast);
     /// A vector with its dimensions in another order.
     TRANSPOSE "vector.transpose" = CONVERSION
         .attrs(&[required("permutation", DENSE_I64_ARRAY_ATTR)])
         .types(&[KEEPS_ELEMENT])
         .format("$source `,` $permutation attr-dict `:` type($source) `to` type($result)")
-        .verify(checks::transpose);
+        .verify(checks::transpose)
+        .fold(folds::transpose)
+        .rewrites(&[
+            mask_rewrites::transpose_of_mask,
+            rewrites::transpose_of_shape_cast,
+            rewrites::transpose_of_transpose,
+            rewrites::transpose_of_elements,
+            rewrites::transpose_of_broadcast,
+        ]);
     /// Rows chosen by number from two vectors laid end to end.
     SHUFFLE "vector.shuffle" = PURE
         .operands(&[one("v1", FIXED), one("v2", FIXED)])
@@ -196,7 +234,9 @@ ops! { DIALECT;
         ])
         .infer(checks::shuffle_type)
         .format("$v1 `,` $v2 $mask attr-dict `:` type(operands)")
-        .verify(checks::shuffle);
+        .verify(checks::shuffle)
+        .fold(folds::shuffle)
+        .rewrites(&[rewrites::shuffle_as_broadcast, rewrites::shuffle_as_interleave]);
     /// The elements of two vectors in turn, along the last dimension.
     INTERLEAVE "vector.interleave" = PURE
         .operands(&[one("lhs", ANY_RANK), one("rhs", ANY_RANK)])
@@ -217,7 +257,8 @@ ops! { DIALECT;
         ])
         .format("$source attr-dict `:` type($source) `->` type($res1)");
     /// The indices from zero up.
-    STEP "vector.step" = PURE.results(&[one("result", INDEX_ROW)]).format("attr-dict `:` type($result)");
+    STEP "vector.step" = PURE.results(&[one("result", INDEX_ROW)]).format("attr-dict `:` type($result)")
+        .rewrites(&[rewrites::step_comparison]);
     /// What the size of each scalable dimension is multiplied by.
     VSCALE "vector.vscale" = PURE.results(&[one("res", INDEX)]).format("attr-dict").names(name_result);
 
@@ -236,7 +277,8 @@ ops! { DIALECT;
         .results(&[one("dest", ANY)])
         .types(&[KEEPS_SOURCE_ELEMENT, derived("acc", "dest", |ty| ty, "dest and acc have the same type")])
         .format("$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)")
-        .verify(checks::reduction);
+        .verify(checks::reduction)
+        .rewrites(&[reduction_rewrites::single_element]);
     /// A vector with the elements along some dimensions combined.
     MULTI_REDUCTION "vector.multi_reduction" = PURE
         .attrs(&[required("kind", KIND), required("reduction_dims", DENSE_I64_ARRAY_ATTR)])
@@ -244,7 +286,8 @@ ops! { DIALECT;
         .results(&[one("dest", ANY)])
         .types(&[same(&["dest", "acc"]), KEEPS_SOURCE_ELEMENT])
         .format("$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)")
-        .verify(checks::multi_reduction);
+        .verify(checks::multi_reduction)
+        .rewrites(&[reduction_rewrites::unit_dimensions]);
     /// The running combination along one dimension, and the last of them.
     SCAN "vector.scan" = PURE
         .attrs(&[required("kind", KIND), required("reduction_dim", I64_ATTR), required("inclusive", BOOL_ATTR)])
@@ -263,7 +306,8 @@ ops! { DIALECT;
             holds(shares_element::<2>, "third operand acc and result have same element type"),
         ])
         .syntax(contraction::parse, contraction::print)
-        .verify(contraction::verify);
+        .verify(contraction::verify)
+        .rewrites(&[reduction_rewrites::added_to_contraction]);
     /// The product of each element of one vector with each of another, or with a scalar.
     OUTER_PRODUCT "vector.outerproduct" = PURE
         .operands(&[one("lhs", VECTOR), one("rhs", ANY), optional("acc", VECTOR)])
@@ -280,12 +324,14 @@ ops! { DIALECT;
     CONSTANT_MASK "vector.constant_mask" = NEW_MASK
         .attrs(&[required("mask_dim_sizes", DENSE_I64_ARRAY_ATTR)])
         .format("$mask_dim_sizes attr-dict `:` type(results)")
-        .verify(masking::verify_constant_mask);
+        .verify(masking::verify_constant_mask)
+        .fold(folds::constant_mask);
     /// A mask that is true below a computed bound in each dimension.
     CREATE_MASK "vector.create_mask" = NEW_MASK
         .operands(&[many("operands", INDEX)])
         .format("$operands attr-dict `:` type(results)")
-        .verify(masking::verify_create_mask);
+        .verify(masking::verify_create_mask)
+        .rewrites(&[mask_rewrites::constant_bounds]);
     /// Runs the op in its region on the elements where a mask is true.
     MASK "vector.mask" = OpSpec::NEW
         .operands(&[one("mask", BITS), optional("passthru", ANY)])
@@ -293,7 +339,8 @@ ops! { DIALECT;
         .regions(&[RegionDef::single("maskRegion")])
         .with(Traits::SINGLE_BLOCK.and(Traits::RECURSIVE_EFFECTS).and(Traits::NO_REGION_ARGUMENTS))
         .syntax(masking::parse, masking::print)
-        .verify_regions(masking::verify);
+        .verify_regions(masking::verify)
+        .rewrites(&[mask_rewrites::needless_mask]);
     /// Gives the results of a `vector.mask`.
     YIELD "vector.yield" = PURE
         .operands(&[many("operands", ANY)])
@@ -308,7 +355,7 @@ ops! { DIALECT;
         .with(Traits::READS)
         .format("$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")
         .verify(memory_checks::plain_access)
-        .fold(skip_casts);
+        .fold(skip_casts_of_dense_rows);
     /// Writes a box of neighbouring elements.
     STORE "vector.store" = OpSpec::NEW
         .operands(&[one("valueToStore", ANY_RANK), one("base", ANY_MEMREF), INDICES])
@@ -316,15 +363,15 @@ ops! { DIALECT;
         .with(Traits::WRITES)
         .format("$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)")
         .verify(memory_checks::plain_access)
-        .fold(skip_casts);
+        .fold(skip_casts_of_dense_rows);
     /// Reads the neighbouring elements where a mask is true.
     MASKED_LOAD "vector.maskedload" = MASKED_READ
         .operands(&[one("base", ANY_MEMREF), INDICES, one("mask", BITS), one("pass_thru", VECTOR)])
-        .fold(skip_casts);
+        .fold(skip_casts_of_dense_rows);
     /// Writes the neighbouring elements where a mask is true.
     MASKED_STORE "vector.maskedstore" = MASKED_WRITE
         .operands(&[one("base", ANY_MEMREF), INDICES, one("mask", BITS), one("valueToStore", VECTOR)])
-        .fold(skip_casts);
+        .fold(skip_casts_of_dense_rows);
     /// Reads consecutive elements into the places where a mask is true.
     EXPAND_LOAD "vector.expandload" = MASKED_READ
         .operands(&[one("base", ANY_MEMREF), INDICES, one("mask", FIXED_MASK), one("pass_thru", VECTOR)]);
@@ -337,7 +384,8 @@ ops! { DIALECT;
         .format(
             "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
              `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-        );
+        )
+        .rewrites(&[mask_rewrites::known_mask, mask_rewrites::consecutive_indices]);
     /// Writes each element where a mask is true to an index of its own.
     SCATTER "vector.scatter" = MASKED_WRITE
         .operands(&[one("base", TENSOR_OR_MEMREF), many("offsets", INDEX), one("indices", OFFSETS), one("mask", BITS), one("valueToStore", VECTOR)])
@@ -345,15 +393,20 @@ ops! { DIALECT;
         .format(
             "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict
              `:` type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
-        );
+        )
+        .rewrites(&[mask_rewrites::known_mask, mask_rewrites::consecutive_indices]);
     /// Reads a box of elements along any dimensions, with a padding value for those out of bounds or masked off.
     TRANSFER_READ "vector.transfer_read" = TRANSFER
         .operands(&[one("base", ANY_SHAPED), INDICES, one("padding", ANY), optional("mask", BITS)])
-        .results(&[one("vector", ANY_RANK)]);
+        .results(&[one("vector", ANY_RANK)])
+        .fold(transfer_folds::read)
+        .rewrites(&[transfer_folds::read_after_write]);
     /// Writes a box of elements along any dimensions, but for those out of bounds or masked off.
     TRANSFER_WRITE "vector.transfer_write" = TRANSFER
         .operands(&[one("valueToStore", ANY_RANK), one("base", ANY_SHAPED), INDICES, optional("mask", BITS)])
-        .results(&[optional("result", RANKED_TENSOR)]);
+        .results(&[optional("result", RANKED_TENSOR)])
+        .fold(transfer_folds::write)
+        .rewrites(&[transfer_folds::write_after_write]);
     /// A view of a memref whose elements are vectors of its inner dimensions.
     TYPE_CAST "vector.type_cast" = CONVERSION
         .operands(&[one("source", STATIC_MEMREF)])

@@ -112,3 +112,13 @@ pub fn broadcast_fault(from: Type, to: Type) -> Option<String> {
 pub fn can_broadcast(from: Type, to: Type) -> bool {
     to.is_vector() && broadcast_fault(from, to).is_none()
 }
+
+/// For each element of a vector of this `shape` once transposed, the row-major number that it had before.
+pub fn transposed_numbers(shape: &[i64], permutation: &[i64]) -> impl Iterator<Item = usize> + use<> {
+    let axes =
+        permutation.iter().map(|&dimension| (shape[dimension as usize], product(&shape[dimension as usize + 1..])));
+    let (sizes, strides): (Few<_>, Few<_>) = axes.unzip();
+    (0..product(shape)).map(move |number| {
+        delinear(&sizes, number).iter().zip(&strides).map(|(index, stride)| (index * stride) as usize).sum()
+    })
+}
