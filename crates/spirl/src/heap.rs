@@ -1,24 +1,52 @@
-//! The system allocator, asked for huge pages under large blocks. On large inputs page faults otherwise take a
-//! third of the time, and allocators that use huge pages throughout double the peak memory.
+//! The system allocator, asked for huge pages. On large inputs page faults otherwise take a quarter of the time,
+//! and the allocators that use huge pages by themselves double the peak memory.
 
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 
 struct HugePages;
 
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
+/// The size and alignment of the address range that glibc reserves for a thread's blocks.
+const ARENA: usize = 64 << 20;
+/// The largest block that is taken from an arena. Larger ones get a mapping of their own.
+const LARGEST_IN_ARENA: usize = 30 << 20;
+/// How much a thread allocates before huge pages pay.
+const BUSY: usize = 1 << 20;
+
+/// Asks for huge pages from the multiple of `alignment` below `block` to `size` bytes past it.
+fn advise(block: *mut u8, alignment: usize, size: usize) {
+    let start = block.map_addr(|address| address & !(alignment - 1));
+    // SAFETY: the advice changes no contents, and a failure is harmless.
+    unsafe { libc::madvise(start.cast(), size + block.addr() % alignment, libc::MADV_HUGEPAGE) };
+}
+
+/// Prepares this thread's arena for huge pages. Until it has once held a large block, it grows by too little at a
+/// time to get them.
+#[cold]
+fn open_arena() {
+    // SAFETY: the block is never used, and the parameter only says which blocks get a mapping of their own.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, (LARGEST_IN_ARENA + BUSY) as i32);
+        let block = std::hint::black_box(libc::malloc(LARGEST_IN_ARENA)).cast::<u8>();
+        advise(block, ARENA, ARENA - block.addr() % ARENA);
+        libc::free(block.cast());
+    }
+}
+
 #[inline]
-fn advised(block: *mut u8, size: usize) -> *mut u8 {
-    const HUGE_PAGE: usize = 2 << 20;
-    const PAGE: usize = 4096;
-    if size >= HUGE_PAGE && !block.is_null() {
-        // Whole pages, so that the block's mapping stays in one piece and can still grow in place.
-        let start = block.map_addr(|address| address & !(PAGE - 1));
-        // SAFETY: the advice changes no contents, and a failure is harmless.
-        unsafe { libc::madvise(start.cast(), size + block.addr() % PAGE, libc::MADV_HUGEPAGE) };
+fn with_huge_pages(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
+    if ALLOCATED.get() < BUSY && ALLOCATED.replace(ALLOCATED.get() + size) + size >= BUSY {
+        open_arena();
+    }
+    let block = allocate();
+    if size > LARGEST_IN_ARENA {
+        advise(block, 4096, size);
     }
     block
 }
@@ -27,30 +55,21 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
 unsafe impl GlobalAlloc for HugePages {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc(layout) }, layout.size())
+        with_huge_pages(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        with_huge_pages(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advised(unsafe { System.realloc(block, layout, size) }, size)
+        with_huge_pages(size, || unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { System.dealloc(block, layout) }
-    }
-}
-
-/// Makes the heap grow in large steps rather than with a system call for every few pages.
-pub fn tune() {
-    // SAFETY: these only set parameters of glibc's allocator.
-    unsafe {
-        libc::mallopt(libc::M_TOP_PAD, 512 << 10);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
     }
 }

@@ -5,8 +5,6 @@ mod cli;
 mod heap;
 
 fn main() -> std::process::ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::tune();
     // The main thread's stack is too small for the deepest nesting that is accepted.
     let worker = std::thread::Builder::new().stack_size(spirl::ir::parallel::STACK_SIZE).spawn(|| cli::main());
     match worker {

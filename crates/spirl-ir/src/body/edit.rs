@@ -21,7 +21,7 @@ impl Body {
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
         self.values.reserve(ops);
-        self.slots.reserve(ops);
+        self.slots.reserve(ops + ops / 4);
         self.operands.reserve(2 * ops);
         self.uses.reserve(2 * ops);
     }
@@ -179,6 +179,7 @@ impl Body {
     /// Sets the attribute `name` of `op`, inherent or discardable; `None` removes it.
     pub fn set_attr(&mut self, op: Op, name: &str, value: impl Into<Option<Attr>>) {
         let value = value.into();
+        self.mark_changed(op);
         self.track_symbol(op, false);
         match self.def(op).layout().slot(name) {
             Some(slot) => self.slots[self.ops[op].slots as usize + slot] = value,
@@ -269,7 +270,10 @@ impl Body {
     /// Makes this operand `value`.
     pub fn set_use(&mut self, operand: Use, value: Value) {
         self.unlink(operand);
-        self.operands[operand.index()] = value;
+        let old = std::mem::replace(&mut self.operands[operand.index()], value);
+        if self.ty(old) != self.ty(value) {
+            self.mark_changed(self.user(operand));
+        }
         let next = self.push_use(operand, value);
         let data = &mut self.uses[operand];
         (data.previous, data.next) = (None, next);
@@ -285,6 +289,7 @@ impl Body {
     /// Replaces all the operands of `op`, leaving any segment sizes as they are.
     pub fn set_operands(&mut self, op: Op, values: &[Value]) {
         self.release_operands(op);
+        self.mark_changed(op);
         self.ops[op].operands = self.append_operands(op, values);
         self.touch(op);
     }
@@ -338,6 +343,7 @@ impl Body {
 
     /// Changes the type of `value`.
     pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.checked = Default::default();
         self.values[value].ty = ty;
     }
 

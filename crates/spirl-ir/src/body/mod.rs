@@ -7,12 +7,13 @@ mod query;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use smallvec::SmallVec;
 
 pub use clone::CloneMap;
 
-use crate::{Attr, HashMap, Loc, OpDef, Sym, Type};
+use crate::{Attr, HashMap, HashSet, Loc, OpDef, Sym, Type};
 
 macro_rules! entities {
     ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty,)*) => {$(
@@ -234,6 +235,44 @@ pub struct Body {
     symbols: OnceLock<HashMap<Sym, Op>>,
     /// The ops that edits have touched, while a rewrite driver is listening.
     journal: Option<Vec<Op>>,
+    checked: Checked,
+}
+
+/// The ops that are known to have the operands, results and attributes that they declare. It spares the verifier
+/// most of its work after a pass.
+#[derive(Default)]
+struct Checked {
+    /// They are those with an index below this.
+    limit: AtomicUsize,
+    /// But not these, which have changed since.
+    changed: HashSet<Op>,
+}
+
+impl Clone for Checked {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Body {
+    /// Whether the operand types, result types and attributes of `op` are as when the body was last verified.
+    #[inline]
+    pub(crate) fn is_checked(&self, op: Op) -> bool {
+        let Checked { limit, changed } = &self.checked;
+        op.index() < limit.load(Ordering::Relaxed) && (changed.is_empty() || !changed.contains(&op))
+    }
+
+    /// Notes that the body has been verified.
+    pub(crate) fn mark_checked(&self) {
+        self.checked.limit.store(self.ops.len(), Ordering::Relaxed);
+    }
+
+    #[inline]
+    fn mark_changed(&mut self, op: Op) {
+        if op.index() < *self.checked.limit.get_mut() {
+            self.checked.changed.insert(op);
+        }
+    }
 }
 
 #[cfg(test)]

@@ -88,6 +88,8 @@ pub(crate) struct Layout {
     pub lists_types: bool,
     /// Whether the result types are left to the op's `infer` hook.
     pub infers_results: bool,
+    /// Whether what it declares can be checked from its own types and attributes, wherever it stands.
+    pub is_self_contained: bool,
 }
 
 impl Layout {
@@ -134,6 +136,9 @@ impl Layout {
             result_types,
             lists_types,
             infers_results,
+            is_self_contained: def.parents.is_empty()
+                && !def.has(Traits::TERMINATOR.and(Traits::SYMBOL).and(Traits::OPTIONAL_SYMBOL))
+                && !def.types.iter().any(|rule| matches!(rule, TypeRule::Holds(..))),
         }
     }
 

@@ -3,6 +3,9 @@
 use super::{OpState, Parser, ValueUse};
 use crate::{Attr, Block, Body, Loc, Op, OpDef, Position, Region, Result, Traits, Type};
 
+/// How deep in the nesting a body may be and still be left for another thread.
+const DEEPEST_SCAN: u32 = 6;
+
 /// An argument of a region, declared before it.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
@@ -73,7 +76,21 @@ impl Parser<'_> {
             self.add_empty_region(state);
             return Ok(());
         }
-        self.isolated_region(state.inner.get_or_insert_default(), owner, arguments)
+        let body = state.inner.get_or_insert_default();
+        if self.deferred.is_some() && self.depth < DEEPEST_SCAN {
+            // What is not deferred is a good part of the rest of the file.
+            self.reserve(body, owner, self.pos..self.text.len());
+        }
+        self.isolated_region(body, owner, arguments)
+    }
+
+    /// Makes room in a function's body for an op on each line of `text`, so that its vectors need not move.
+    fn reserve(&self, body: &mut Body, owner: Owner, text: std::ops::Range<usize>) {
+        const SHORTEST_OP: usize = 24;
+        if !owner.def.has(Traits::SYMBOL_TABLE) {
+            let text = &self.text.as_bytes()[text];
+            body.reserve((memchr::memchr_iter(b'\n', text).count() + 4).min(text.len() / SHORTEST_OP));
+        }
     }
 
     fn isolated_region(&mut self, body: &mut Body, owner: Owner, arguments: &[Argument]) -> Result {
@@ -88,7 +105,6 @@ impl Parser<'_> {
     ///
     /// Braces in strings and comments can mislead the scan. The parse then fails, and is repeated serially.
     fn defer(&mut self, owner: Owner, arguments: &[Argument]) -> bool {
-        const DEEPEST_SCAN: u32 = 6;
         let (start, rest) = (self.pos, &self.text.as_bytes()[self.pos..]);
         let is_candidate = self.depth < DEEPEST_SCAN && self.at("{");
         let Some(deferred) = self.deferred.as_mut().filter(|_| is_candidate) else { return false };
@@ -106,8 +122,6 @@ impl Parser<'_> {
 
     /// Parses a body that was skipped.
     pub(super) fn deferred_body(&mut self, deferred: &Deferred) -> Result<Body> {
-        /// A low guess at the length of an op's text, to size the body.
-        const BYTES_PER_OP: usize = 48;
         let mut arguments = Vec::new();
         for &(at, ty, loc) in &deferred.arguments {
             self.seek(at);
@@ -118,7 +132,7 @@ impl Parser<'_> {
         self.seek(deferred.text.start);
         self.depth = deferred.depth;
         let mut body = Body::default();
-        body.reserve(deferred.text.len() / BYTES_PER_OP);
+        self.reserve(&mut body, deferred.owner, deferred.text.clone());
         self.isolated_region(&mut body, deferred.owner, &arguments)?;
         if self.pos == expected { Ok(body) } else { Err(self.error(self.pos, "expected the region to end elsewhere")) }
     }

@@ -103,7 +103,14 @@ impl Printer<'_> {
             }
             (AttrSyntax::Enum(def), _) => {
                 let is_angled = def.style == EnumStyle::Angled;
-                self.put(is_angled.then_some("<"));
+                // MLIR prints a bare case after a space of its own.
+                self.put(if is_angled {
+                    "<"
+                } else if def.style == EnumStyle::Bare {
+                    " "
+                } else {
+                    ""
+                });
                 self.enum_value(def, def.value(attr).unwrap_or_default());
                 self.put(is_angled.then_some(">"));
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{AliasMode, List, Names, Printer};
-use crate::{Attr, Block, BlockRef, Child, Op, OpRef, RegionRef, Sym, Traits, Value, parallel};
+use crate::{Attr, Block, BlockRef, Body, Child, Op, OpRef, RegionRef, Sym, Traits, Value, parallel};
 
 /// What the text of a region may leave out.
 #[derive(Clone, Copy, Debug)]
@@ -222,6 +222,11 @@ impl Printer<'_> {
         let ids: Vec<_> = ops.map(|op| op.id).collect();
         let runs: Vec<_> = ids.chunks(ids.len().div_ceil(RUNS).max(1)).map(|run| (run, self.fork())).collect();
         let printed = parallel::map(runs, weight, |(run, mut p)| {
+            const LONG_LINE: usize = 56;
+            // A body that is large enough makes runs of its own.
+            let weights = run.iter().map(|&id| block.ir.inner(id).map_or(0, Body::weight));
+            let inner: usize = weights.filter(|&weight| weight < parallel::WORTHWHILE_OPS).sum();
+            p.out.0.reserve(LONG_LINE * (inner + run.len() * block.ir.op_limit() / ids.len()));
             run.iter().for_each(|&id| print(&mut p, OpRef { ir: block.ir, id, outer: block.outer }));
             p
         });

@@ -66,14 +66,16 @@ impl<'a> Verifier<'a> {
         if def.has(Traits::UNREGISTERED) {
             return Ok(());
         }
-        declared::verify(op)?;
-        traits::verify(self.context, op)?;
+        if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id) && def.layout().is_self_contained) {
+            declared::verify(op)?;
+            traits::verify(self.context, op)?;
+        }
         def.verify.map_or(Ok(()), |check| check(op))
     }
 
     fn op_contents(&mut self, op: OpRef) -> Result {
         match op.ir.inner(op.id) {
-            Some(inner) => Verifier::new(self.context, inner).regions(op, true)?,
+            Some(inner) => Verifier::new(self.context, inner).regions(op, true).map(|()| inner.mark_checked())?,
             None => self.regions(op, false)?,
         }
         let def = op.def();
