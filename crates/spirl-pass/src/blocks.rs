@@ -2,7 +2,7 @@
 
 use spirl_ir::{Attr, Block, Body, Few, HashMap, Op, OpDef, Region, Type, Value};
 
-use crate::regions::{branching_regions, edges_to, retain_block_arguments};
+use crate::regions::{branching_regions, edges_to, reshapeable_regions, retain_block_arguments};
 
 /// One item in the description of a block. Blocks with equal descriptions differ only in values from outside.
 #[derive(PartialEq, Eq, Hash)]
@@ -90,7 +90,7 @@ fn merge_in_region(ir: &mut Body, region: Region) -> bool {
 /// Merges the blocks that do the same. Returns whether there were any.
 pub(crate) fn merge_identical_blocks(ir: &mut Body) -> bool {
     let mut changed = false;
-    for region in branching_regions(ir) {
+    for region in reshapeable_regions(ir) {
         while merge_in_region(ir, region) {
             changed = true;
         }

@@ -30,9 +30,16 @@ pub fn branching_regions(ir: &Body) -> Vec<Region> {
     all.copied().filter(|&region| ir.has_many_blocks(region)).collect()
 }
 
+/// As [`branching_regions`], without those whose blocks must all stay.
+pub fn reshapeable_regions(ir: &Body) -> Vec<Region> {
+    let mut regions = branching_regions(ir);
+    regions.retain(|&region| ir.region_owner(region).is_none_or(|owner| !ir.def(owner).has(Traits::KEEPS_BLOCKS)));
+    regions
+}
+
 /// Erases the blocks that no path from their region's entry reaches.
 pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
-    let unreachable = branching_regions(ir).into_iter().flat_map(|region| {
+    let unreachable = reshapeable_regions(ir).into_iter().flat_map(|region| {
         let reached: HashSet<_> = ir.reverse_post_order(region).into_iter().collect();
         ir.blocks(region).filter(move |block| !reached.contains(block))
     });

@@ -1,7 +1,51 @@
-//! The spirv dialect.
+//! The spirv dialect: its types, attributes, ops and passes, and SPIR-V binaries in and out.
+//!
+//! An op that MLIR has is a static here, named after it: [`I_ADD`] is `spirv.IAdd`, and [`gl::F_ABS`] is
+//! `spirv.GL.FAbs`. Every other instruction has a [`regular_op`]. [`Instruction`] leads from either to the grammar.
+
+// Opcodes and enumerants keep the spelling of the specification.
+#![allow(non_upper_case_globals)]
+
+mod attrs;
+mod availability;
+mod build;
+mod decorations;
+pub mod grammar;
+mod instruction;
+mod ops;
+mod syntax;
+pub mod types;
+
+pub use attrs::*;
+pub use availability::{Need, op_needs, type_needs, value_needs};
+pub use build::*;
+pub use grammar::enums::*;
+pub use instruction::Instruction;
+pub use ops::regular::regular_op;
+pub use ops::{
+    arithmetic::*, atomics::*, bits::*, casts::*, cl, composites::*, constants::*, constructs::*, control_flow::*, gl,
+    graphs::*, groups::*, images::*, logical::*, matrices::*, memory::*, structure::*,
+};
+use spirl_ir::Dialect;
+pub use types::{
+    ArrayType, CooperativeMatrixType, Decorated, ImageArrayed, ImageDepth, ImageSampling, ImageType, Length,
+    MatrixType, Member, OtherType, PointerType, SampledImageType, SamplerUse, SpirvType, StructRef, StructType,
+    TensorArmType, array, pointer, runtime_array, structure, structure_at,
+};
+
+/// The `spirv` dialect.
+pub static DIALECT: Dialect = Dialect::new("spirv", ops::ALL)
+    .unlisted_ops(ops::regular::named)
+    .enums(grammar::enums::DEFS)
+    .types(types::parse::parse)
+    .attrs(attrs::parse)
+    .constants(ops::constants::materialize)
+    .verify_attr(attrs::verify_on_op)
+    .verify_argument_attr(attrs::verify_on_argument)
+    .verify_result_attr(attrs::verify_on_result);
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&spirl_ir::Dialect] = &[];
+pub static DIALECTS: &[&Dialect] = &[&DIALECT];
 
 /// The passes of this crate.
 pub static PASSES: &[&spirl_pass::PassDef] = &[];

@@ -13,6 +13,7 @@ pub struct Dialect {
     pub name: &'static str,
     /// Its ops, as the `OPS` lists that [`ops!`](crate::ops) makes.
     pub ops: &'static [&'static [&'static OpDef]],
+    unlisted_ops: Option<fn(&str) -> Option<&'static OpDef>>,
     pub(crate) enums: &'static [&'static EnumDef],
     pub(crate) parse_type: Option<fn(&mut Parser, &str) -> Result<Option<Type>>>,
     pub(crate) parse_attr: Option<fn(&mut Parser, &str) -> Result<Option<Attr>>>,
@@ -29,6 +30,7 @@ impl Dialect {
         Self {
             name,
             ops,
+            unlisted_ops: None,
             enums: &[],
             parse_type: None,
             parse_attr: None,
@@ -38,6 +40,12 @@ impl Dialect {
             verify_result_attr: None,
             by_name: OnceLock::new(),
         }
+    }
+
+    /// Sets how to find, by its full name, an op that is not in its lists because it is made on first use.
+    pub const fn unlisted_ops(mut self, find: fn(&str) -> Option<&'static OpDef>) -> Self {
+        self.unlisted_ops = Some(find);
+        self
     }
 
     /// Adds enumerations, whose attributes then parse without a hook.
@@ -89,6 +97,11 @@ impl Dialect {
 
     /// The op with this full name.
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
+        self.listed_op(name).or_else(|| self.unlisted_ops?(name))
+    }
+
+    /// The op in its lists with this full name.
+    pub fn listed_op(&self, name: &str) -> Option<&'static OpDef> {
         self.by_name.get_or_init(|| self.all_ops().map(|def| (def.name, def)).collect()).get(name).copied()
     }
 }

@@ -149,6 +149,7 @@ pub struct OpDef {
     pub dialect: &'static Dialect,
     spec: OpSpec,
     layout: OnceLock<Box<Layout>>,
+    memo: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 by_address!(OpDef, def => def);
@@ -156,7 +157,7 @@ by_address!(OpDef, def => def);
 impl OpDef {
     /// A descriptor. [`ops!`](crate::ops) is the usual way to make one.
     pub const fn new(name: &'static str, summary: &'static str, dialect: &'static Dialect, spec: OpSpec) -> Self {
-        Self { name, summary, dialect, spec, layout: OnceLock::new() }
+        Self { name, summary, dialect, spec, layout: OnceLock::new(), memo: OnceLock::new() }
     }
 
     /// The descriptor shared by all unregistered ops called `name`.
@@ -182,6 +183,12 @@ impl OpDef {
     /// The `T` among its interfaces.
     pub fn interface<T: Any>(&self) -> Option<&'static T> {
         self.interfaces.iter().find_map(|&interface| (interface as &dyn Any).downcast_ref())
+    }
+
+    /// One thing that its own dialect works out about it on first use. `None` if that was not a `T`.
+    #[inline]
+    pub fn memo<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Option<&T> {
+        self.memo.get_or_init(|| Box::new(make())).downcast_ref()
     }
 
     /// What follows from its declaration, worked out on first use.

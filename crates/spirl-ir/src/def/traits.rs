@@ -52,6 +52,8 @@ traits! {
     ISOLATED,
     /// Each of its regions has at most one block.
     SINGLE_BLOCK,
+    /// Its blocks have roles, so none is erased for being unreachable or merged with another.
+    KEEPS_BLOCKS,
     /// Its blocks need no terminator.
     NO_TERMINATOR,
     /// Its regions take no arguments.

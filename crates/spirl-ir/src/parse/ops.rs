@@ -2,7 +2,7 @@
 
 use super::{OpState, Parser};
 use crate::def::PROPERTIES;
-use crate::{Block, Error, List, Loc, OpDef, Position, Result, Traits, Value};
+use crate::{Block, Error, List, Loc, Op, OpDef, Position, Result, Traits, Value};
 
 impl<'a> Parser<'a> {
     /// Parses one op onto the end of `block`.
@@ -41,6 +41,20 @@ impl<'a> Parser<'a> {
             next += count as usize;
         }
         Ok(())
+    }
+
+    /// Parses an op in generic form, without names for its results, as the start of the next region of `holder`.
+    pub fn generic_op_in_region(&mut self, holder: &mut OpState) -> Result<(Block, Op)> {
+        if self.peek() != b'"' {
+            return Err(self.unexpected("expected operation name in quotes"));
+        }
+        let mut state = OpState::new();
+        self.nested(|p| p.generic_op(&mut state))?;
+        let (loc, region) = (state.loc(), self.ir.create_region());
+        let (op, block) = (state.finish(&mut self.ir, loc), self.ir.add_block(region, &[], loc));
+        self.ir.insert(op, Position::End(block));
+        holder.regions.push(region);
+        Ok((block, op))
     }
 
     #[inline]

@@ -83,7 +83,8 @@ impl Printer<'_> {
         }
     }
 
-    fn generic_op(&mut self, op: OpRef) {
+    /// Prints `op` in generic form, without the names of its results or its location.
+    pub fn generic_op(&mut self, op: OpRef) {
         self.string(op.name().as_bytes());
         self.put(("(", op.operands(), ")", (!op.successors().is_empty()).then(|| ("[", op.successors(), "]"))));
         let mut inherent: crate::Few<_> = inherent_attrs(op).map(|(name, value)| (name.as_bytes(), value)).collect();

@@ -15,6 +15,16 @@ pub fn verify(context: &Context, op: OpRef) -> Result {
     verifier.dominance_failure.map_or(Ok(()), Err)
 }
 
+/// Checks `op` against its declaration and its own verifier, but not its place, its regions or the symbols it names.
+#[inline]
+pub fn verify_alone(context: &Context, op: OpRef) -> Result {
+    if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id) && op.def().layout().is_self_contained) {
+        declared::verify(op)?;
+        traits::verify(context, op)?;
+    }
+    op.def().verify.map_or(Ok(()), |check| check(op))
+}
+
 /// Adds the note that shows the op at fault, if the error is about `op`.
 #[cold]
 pub fn with_current_op(error: Error, op: OpRef) -> Error {
@@ -62,15 +72,7 @@ impl<'a> Verifier<'a> {
                 .and_then(|dialect| dialect.verify_attr)
                 .map_or(Ok(()), |check| check(op, name, value))?;
         }
-        let def = op.def();
-        if def.has(Traits::UNREGISTERED) {
-            return Ok(());
-        }
-        if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id) && def.layout().is_self_contained) {
-            declared::verify(op)?;
-            traits::verify(self.context, op)?;
-        }
-        def.verify.map_or(Ok(()), |check| check(op))
+        if op.def().has(Traits::UNREGISTERED) { Ok(()) } else { verify_alone(self.context, op) }
     }
 
     fn op_contents(&mut self, op: OpRef) -> Result {
