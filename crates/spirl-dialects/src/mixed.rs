@@ -56,6 +56,30 @@ impl Mixed {
             Self::Dynamic(value) => value,
         }
     }
+
+    /// The sum, by a new op only if it is needed.
+    pub fn plus(self, b: &mut Builder, other: Self) -> Self {
+        match (self.folded(b), other.folded(b)) {
+            (Self::Static(lhs), Self::Static(rhs)) => Self::Static(lhs.wrapping_add(rhs)),
+            (Self::Static(0), only) | (only, Self::Static(0)) => only,
+            _ => self.combined(b, &arith::ADDI, other),
+        }
+    }
+
+    /// The product, by a new op only if it is needed.
+    pub fn times(self, b: &mut Builder, other: Self) -> Self {
+        match (self.folded(b), other.folded(b)) {
+            (Self::Static(lhs), Self::Static(rhs)) => Self::Static(lhs.wrapping_mul(rhs)),
+            (Self::Static(0), _) | (_, Self::Static(0)) => Self::Static(0),
+            (Self::Static(1), only) | (only, Self::Static(1)) => only,
+            _ => self.combined(b, &arith::MULI, other),
+        }
+    }
+
+    fn combined(self, b: &mut Builder, def: &'static OpDef, other: Self) -> Self {
+        let operands = [self.value(b), other.value(b)];
+        Self::Dynamic(b.apply(def, &operands))
+    }
 }
 
 impl From<Mixed> for FoldResult {

@@ -66,6 +66,10 @@ pub fn canonicalize_op(b: &mut Builder, op: Op) -> Option<()> {
 pub fn run(b: &mut Builder, config: &Config, rewrite: impl Fn(&mut Builder, Op) -> Option<()>) -> bool {
     let mut worklist = Worklist::default();
     for _ in 0..config.max_rounds {
+        // An op that cannot run may use its own result, on which rewrites would never end.
+        if b.may_have_many_blocks() {
+            regions::erase_unreachable_blocks(b);
+        }
         worklist.fill(b, config.top_down);
         b.set_journaling(true);
         let changed = worklist.drain(b, config.max_rewrites, &rewrite);

@@ -117,8 +117,7 @@ pub(super) fn delinearize(b: &mut Builder, op: Op) -> Option<Folded> {
         if count == 1 {
             return Folded::to(index);
         }
-        let is_inverse =
-            |&op_before: &Op| b.attr(op_before, "disjoint").is_some() && basis(b.view(op_before)) == basis(b.view(op));
+        let is_inverse = |&op_before: &Op| is_disjoint(b, op_before) && basis(b.view(op_before)) == basis(b.view(op));
         if let Some(digits) =
             b.defined_by(index, &LINEARIZE_INDEX).filter(is_inverse).map(|op| b.group(op, "multi_index"))
         {
@@ -144,6 +143,18 @@ pub(super) fn loop_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
         update(b, op, BOUNDS[side], &old, new.with_results(&results)).is_some()
     });
     changed.contains(&true).then(Folded::default)
+}
+
+pub(super) fn parallel_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
+    let old = Applied::parallel_bounds(b, op);
+    let new = old.each_ref().map(|bounds| bounds.simplified(b.view(op)));
+    require!(new != old);
+    b.set_operands(op, &[&new[0].operands[..], &new[1].operands].concat());
+    PARALLEL_BOUNDS
+        .into_iter()
+        .zip(new)
+        .for_each(|((name, _), bounds)| b.set_attr(op, name, Attr::affine_map(bounds.map)));
+    Folded::in_place()
 }
 
 /// A loop that never runs, or that only passes its values on, gives its initial values.

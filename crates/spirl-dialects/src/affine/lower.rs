@@ -109,7 +109,7 @@ fn strides(b: &mut Builder, op: Op, digits: usize, flags: u32) -> Few<Value> {
 
 fn linearize(b: &mut Builder, op: Op) -> Value {
     let digits = Few::from_slice(b.group(op, "multi_index"));
-    let flags = NO_SIGNED_WRAP | if b.attr(op, "disjoint").is_some() { NO_UNSIGNED_WRAP } else { 0 };
+    let flags = NO_SIGNED_WRAP | if is_disjoint(b, op) { NO_UNSIGNED_WRAP } else { 0 };
     let (strides, mut terms) = (strides(b, op, digits.len(), flags), digits);
     terms.iter_mut().zip(strides).for_each(|(term, stride)| *term = flagged(b, &MULI, [*term, stride], NO_SIGNED_WRAP));
     terms[1..].iter().fold(terms[0], |sum, &term| flagged(b, &ADDI, [sum, term], NO_SIGNED_WRAP))

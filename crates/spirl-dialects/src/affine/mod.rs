@@ -99,6 +99,11 @@ fn basis(op: OpRef) -> Few<Mixed> {
     mixed::merge(op.array_attr("static_basis"), op.group("dynamic_basis"))
 }
 
+/// Whether an `affine.linearize_index` promises that each digit is less than its size.
+fn is_disjoint(ir: &Body, op: Op) -> bool {
+    ir.attr(op, "disjoint").is_some_and(|flag| flag.as_bool() != Some(false))
+}
+
 /// The memrefs of an `affine.dma_start` or an `affine.dma_wait`, in the order of their operands, with their maps.
 fn dma_accesses(op: OpRef) -> Option<Few<(Value, Applied)>> {
     let mut rest = op.operands();

@@ -13,6 +13,7 @@ type_constraints! {
 }
 
 attr_constraints! {
+    FLAG "unit property" = |attr| attr == Attr::unit() || attr.as_bool().is_some(), AttrSyntax::Unit;
     SET "IntegerSet attribute" = |attr| matches!(attr.kind(), AttrKind::IntegerSet(_));
     REDUCTIONS "Reduction ops" = |attr| is_array_of(attr, |item| AtomicKind::of(item).is_some());
     GROUPS "32-bit signless integer elements attribute" =
@@ -64,7 +65,7 @@ ops! { DIALECT;
     /// One index from several, as digits in a mixed basis.
     LINEARIZE_INDEX "affine.linearize_index" = OpSpec::NEW
         .operands(&[many("multi_index", INDEX), many("dynamic_basis", INDEX)])
-        .attrs(&[BASIS, optional_attr("disjoint", UNIT_ATTR)])
+        .attrs(&[BASIS, defaulted("disjoint", FLAG, || Attr::bool(false))])
         .results(&[one("linear_index", INDEX)])
         .with(Traits::PURE)
         .directives(&[&mixed::ROUND])
@@ -133,7 +134,8 @@ ops! { DIALECT;
         ])
         .with(Traits::ALLOCATION_SCOPE)
         .syntax(control_syntax::parse_parallel, control_syntax::print_parallel)
-        .verify(checks::parallel);
+        .verify(checks::parallel)
+        .fold(folds::parallel_bounds);
     /// Ends a region, with the values that it gives.
     YIELD "affine.yield" = OpSpec::NEW
         .operands(&[many("operands", ANY)])

@@ -53,14 +53,8 @@ fn nest(coarse: &Groups, fine: &Groups) -> Option<Groups> {
 fn product(b: &mut Builder, sizes: impl Iterator<Item = Mixed>) -> Mixed {
     let sizes: Few<_> = sizes.map(|size| size.folded(b)).collect();
     let factor = sizes.iter().filter_map(|size| size.as_static()).fold(1, i64::wrapping_mul);
-    match sizes.iter().filter_map(|size| size.as_dynamic()).reduce(|lhs, rhs| b.apply(&arith::MULI, &[lhs, rhs])) {
-        None => Mixed::Static(factor),
-        Some(value) if factor == 1 => Mixed::Dynamic(value),
-        Some(value) => {
-            let factor = arith::index(b, factor);
-            Mixed::Dynamic(b.apply(&arith::MULI, &[value, factor]))
-        }
-    }
+    let factors = sizes.into_iter().filter(|size| size.as_static().is_none()).chain([Mixed::Static(factor)]);
+    factors.fold(Mixed::Static(1), |product, factor| product.times(b, factor))
 }
 
 pub(super) fn collapse_of_expand(b: &mut Builder, op: Op) -> Option<()> {

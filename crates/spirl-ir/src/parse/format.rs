@@ -141,7 +141,7 @@ impl Parser<'_> {
                 state.set_span(field, start..state.uses.len());
             }
             Field::OperandType(_) | Field::ResultType(_) | Field::OperandTypes | Field::ResultTypes => {
-                let (start, arity) = (state.types.len(), arity(state, field));
+                let (at, start, arity) = (self.pos, state.types.len(), arity(state, field));
                 let mut more = arity != Arity::Optional || self.at_type();
                 while more {
                     state.types.push(self.ty()?);
@@ -149,7 +149,7 @@ impl Parser<'_> {
                 }
                 state.set_span(field, start..state.types.len());
                 if let Some((kind, test)) = group(state, field).and_then(|group| group.constraint.kind) {
-                    self.check_kind(state, field, kind, test)?;
+                    self.check_kind(at, state.types(field), kind, test)?;
                 }
             }
             _ => self.uncommon_field(state, field)?,
@@ -158,10 +158,10 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn check_kind(&self, state: &OpState, field: Field, kind: &str, test: fn(Type) -> bool) -> Result {
-        state.types(field).iter().find(|&&ty| !test(ty)).map_or(Ok(()), |ty| {
+    fn check_kind(&self, at: usize, types: &[Type], kind: &str, test: fn(Type) -> bool) -> Result {
+        types.iter().find(|&&ty| !test(ty)).map_or(Ok(()), |ty| {
             let message = format_args!("invalid kind of type specified: expected {kind}, but found '{ty}'");
-            Err(self.op_error(state.pos, message))
+            Err(self.op_error(at, message))
         })
     }
 
