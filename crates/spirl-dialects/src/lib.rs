@@ -42,8 +42,11 @@ pub static DIALECTS: &[&Dialect] = &[
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
     &affine::LOWER_AFFINE,
+    &arith::EMULATE_WIDE_INT,
+    &arith::EXPAND,
     &gpu::KERNEL_OUTLINING,
     &gpu::SINK_INDEX_COMPUTATIONS,
     &scf::CONVERT_TO_CF,
+    &scf::LIFT_CF_TO_SCF,
     &scf::LOOP_INVARIANT_CODE_MOTION,
 ];

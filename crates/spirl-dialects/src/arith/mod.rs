@@ -4,14 +4,21 @@ mod attrs;
 mod cast_rewrites;
 mod checks;
 mod compare_rewrites;
+mod expand;
+mod expand_floats;
 mod folds;
 mod meaning;
 mod ops;
 mod rewrites;
+mod wide;
+mod wide_halves;
+mod wide_simplify;
 
 pub use attrs::*;
+pub use expand::{EXPAND, expand, expand_division, expand_extreme};
 pub use ops::*;
 use spirl_ir::prelude::*;
+pub use wide::{EMULATE_WIDE_INT, WideIntegers};
 
 /// The `arith` dialect.
 pub static DIALECT: Dialect = Dialect::new("arith", &[OPS]).enums(&[&FAST_MATH, &OVERFLOW]).constants(materialize);

@@ -91,6 +91,10 @@ pub(super) fn launch_func(op: OpRef) -> Result {
 }
 
 pub(super) fn launched_kernel(op: OpRef) -> Result {
+    // A launch from the device names a kernel outside its own symbol table.
+    if op.enclosing(&MODULE).is_some() {
+        return Ok(());
+    }
     let Some((name, path)) = op.attr("kernel").and_then(|name| Some((name, name.as_symbol_path()?))) else {
         return Ok(());
     };

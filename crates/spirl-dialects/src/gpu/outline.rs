@@ -27,7 +27,7 @@ pub static KERNEL_OUTLINING: PassDef = PassDef::new("gpu-kernel-outlining", "Tur
     .on("builtin.module");
 
 fn launches(ir: &Body) -> Vec<Op> {
-    ir.walk().filter(|&op| ir.is(op, &LAUNCH)).collect()
+    ir.walk_post_order().into_iter().filter(|&op| ir.is(op, &LAUNCH)).collect()
 }
 
 /// Copies into each `gpu.launch` of one body the constants, sizes, comparisons and selections that it uses, so long as
@@ -99,7 +99,7 @@ pub fn outline_kernels(module: &mut Body, layout: Option<Attr>) -> Result<bool> 
         };
         let position = module.after(function);
         for launch in module.inner(function).map(launches).unwrap_or_default() {
-            let Some(host) = module.inner(function).filter(|host| !host.is_erased(launch)) else { continue };
+            let Some(host) = module.inner(function) else { continue };
             let symbol = |attr| host.attr(launch, attr).and_then(Attr::as_symbol);
             let kernel_name = symbol("function").unwrap_or_else(|| Sym::new(&format!("{name}_kernel")));
             let (module_name, loc) = (symbol("module").unwrap_or(kernel_name), host.loc(launch));
@@ -180,7 +180,12 @@ fn add_kernel(container: &mut Body, module: &Body, (source, kernel): (&Body, Op)
     let mut pending = vec![kernel];
     while let Some(user) = pending.pop() {
         let mut needed = Vec::new();
-        for_each_reference(container, user, &mut |path| needed.push(path[0]), &mut |_, _| {});
+        for_each_reference(
+            container,
+            user,
+            &mut |path| needed.extend((path.len() == 1).then(|| path[0])),
+            &mut |_, _| {},
+        );
         for name in needed {
             if container.symbol(name).is_none() {
                 let missing = || {

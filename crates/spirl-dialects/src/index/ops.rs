@@ -75,7 +75,7 @@ ops! { DIALECT;
     CMP "index.cmp" = BINARY
         .attrs(&[required("pred", &AttrConstraint::of_enum(&PREDICATE))])
         .results(&[one("result", I1)])
-        .format("$pred `(` $lhs `,` $rhs `)` attr-dict")
+        .format("`` $pred `(` $lhs `,` $rhs `)` attr-dict")
         .evaluate(folds::compare)
         .fold(folds::cmp)
         .rewrites(&[folds::compare_difference]);

@@ -3,6 +3,8 @@
 mod branch_rewrites;
 mod checks;
 mod flow;
+mod graph;
+mod lift;
 mod loop_rewrites;
 mod ops;
 mod reduce;
@@ -11,6 +13,7 @@ mod to_cf;
 
 pub use checks::verify_edge;
 pub(crate) use flow::splice;
+pub use lift::{LIFT_CF_TO_SCF, structurize};
 pub use ops::*;
 pub use reduce::reduce_to_for_and_if;
 use spirl_ir::prelude::*;
@@ -34,7 +37,7 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef =
 /// Hoists the invariant ops of the `scf` and `affine` loops in one body.
 pub fn hoist_loop_invariants(b: &mut Builder) {
     hoist_invariants(b, |def| {
-        [&FOR, &WHILE, &PARALLEL, &FORALL].contains(&def) || matches!(def.name, "affine.for" | "affine.parallel")
+        [&FOR, &WHILE, &PARALLEL, &FORALL, &crate::affine::FOR, &crate::affine::PARALLEL].contains(&def)
     });
 }
 
