@@ -93,24 +93,26 @@ impl Parser<'_> {
 impl Printer<'_> {
     /// Prints `(arguments) -> results` of a function.
     pub fn signature(&mut self, op: OpRef) {
-        let Some(signature) = op.signature() else { return };
+        if let Some(signature) = op.signature() {
+            self.signature_of(op, &signature.inputs, &signature.results);
+        }
+    }
+
+    /// As [`Printer::signature`], for a function whose type is not a builtin one.
+    pub fn signature_of(&mut self, op: OpRef, inputs: &[Type], results: &[Type]) {
         let shown = |attrs: Option<Attr>| attrs.filter(|attrs| attrs.as_dict() != Some(&[])).map(|attrs| (" ", attrs));
         let body = op.region(0);
         self.put("(");
-        self.each(signature.inputs.iter().enumerate(), |p, (index, ty)| match body.arguments().get(index) {
+        self.each(inputs.iter().enumerate(), |p, (index, ty)| match body.arguments().get(index) {
             Some(&argument) => p.argument(body, argument, op.argument_attrs(index)),
             None => p.put((ty, shown(op.argument_attrs(index)))),
         });
         self.put(")");
         let attrs = op.attr("res_attrs").and_then(Attr::as_array).unwrap_or_default();
         if attrs.iter().all(|&attrs| shown(Some(attrs)).is_none()) {
-            return self.optional_arrow_types(&signature.results);
+            return self.optional_arrow_types(results);
         }
-        self.put((
-            " -> (",
-            List(signature.results.iter().zip(attrs).map(|(ty, &attrs)| (ty, shown(Some(attrs))))),
-            ")",
-        ));
+        self.put((" -> (", List(results.iter().zip(attrs).map(|(ty, &attrs)| (ty, shown(Some(attrs))))), ")"));
     }
 
     /// Prints what [`Parser::function`] parses.

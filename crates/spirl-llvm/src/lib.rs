@@ -1,7 +1,14 @@
-//! The llvm dialect.
+//! The llvm dialect, and the lowerings to it from arith and spirv.
+
+pub mod dialect;
+mod from_arith;
+mod from_spirv;
+
+pub use from_arith::{CONVERT_ARITH_TO_LLVM, convert_arith};
+pub use from_spirv::{AddressSpaces, CONVERT_SPIRV_TO_LLVM, convert_spirv};
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&spirl_ir::Dialect] = &[];
+pub static DIALECTS: &[&spirl_ir::Dialect] = &[&dialect::DIALECT];
 
 /// The passes of this crate.
-pub static PASSES: &[&spirl_pass::PassDef] = &[];
+pub static PASSES: &[&spirl_pass::PassDef] = &[&CONVERT_ARITH_TO_LLVM, &CONVERT_SPIRV_TO_LLVM];

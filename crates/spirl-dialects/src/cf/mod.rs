@@ -44,7 +44,8 @@ pub fn switch(b: &mut Builder, flag: Value, default: &Target, cases: &[(Int, Tar
     op
 }
 
-fn case_values(ty: Type, values: Vec<Int>) -> Option<Attr> {
+/// The `case_values` of a switch on a flag of type `ty`.
+pub fn case_values(ty: Type, values: Vec<Int>) -> Option<Attr> {
     let shape = [values.len() as i64];
     (!values.is_empty()).then(|| Attr::dense(Type::vector(&shape, ty), values.into_iter().map(Scalar::Int)))
 }

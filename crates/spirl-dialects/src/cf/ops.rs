@@ -10,6 +10,39 @@ attr_constraints! {
 }
 
 static BRANCH: OpSpec = OpSpec::NEW.with(Traits::PURE.and(Traits::TERMINATOR));
+/// A branch to one block.
+pub static JUMP: OpSpec = BRANCH
+    .operands(&[many("destOperands", ANY)])
+    .successors(&[SuccessorDef::one("dest", "destOperands")])
+    .format("$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict");
+/// A branch to one of two blocks.
+pub static FORK: OpSpec = BRANCH
+    .operands(&[one("condition", I1), many("trueDestOperands", ANY), many("falseDestOperands", ANY)])
+    .attrs(&[optional_attr("branch_weights", DENSE_I32_ARRAY_ATTR)])
+    .successors(&[
+        SuccessorDef::one("trueDest", "trueDestOperands"),
+        SuccessorDef::one("falseDest", "falseDestOperands"),
+    ])
+    .format(
+        "$condition (`weights` `(` $branch_weights^ `)`)? `,`
+             $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
+             $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
+    )
+    .verify(verify_weights);
+/// A branch to one of many blocks, by an integer.
+pub static DISPATCH: OpSpec = BRANCH
+    .operands(&[
+        one("flag", ANY_INTEGER),
+        many("defaultOperands", ANY),
+        nested("caseOperands", ANY, &"case_operand_segments"),
+    ])
+    .attrs(&[optional_attr("case_values", INTEGER_ELEMENTS), required("case_operand_segments", DENSE_I32_ARRAY_ATTR)])
+    .successors(&[
+        SuccessorDef::one("defaultDestination", "defaultOperands"),
+        SuccessorDef::many("caseDestinations", "caseOperands"),
+    ])
+    .syntax(parse_switch, print_switch)
+    .verify(verify_switch);
 
 ops! { DIALECT;
     /// Stops the program with a message unless a condition holds.
@@ -20,22 +53,10 @@ ops! { DIALECT;
         .format("$arg `,` $msg attr-dict")
         .rewrites(&[rewrites::drop_true_assertion]);
     /// Goes to a block.
-    BR "cf.br" = BRANCH
-        .operands(&[many("destOperands", ANY)])
-        .successors(&[SuccessorDef::one("dest", "destOperands")])
-        .format("$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict")
+    BR "cf.br" = JUMP
         .rewrites(&[rewrites::absorb_successor, rewrites::skip_forwarding_blocks]);
     /// Goes to one of two blocks.
-    COND_BR "cf.cond_br" = BRANCH
-        .operands(&[one("condition", I1), many("trueDestOperands", ANY), many("falseDestOperands", ANY)])
-        .attrs(&[optional_attr("branch_weights", DENSE_I32_ARRAY_ATTR)])
-        .successors(&[SuccessorDef::one("trueDest", "trueDestOperands"), SuccessorDef::one("falseDest", "falseDestOperands")])
-        .format(
-            "$condition (`weights` `(` $branch_weights^ `)`)? `,`
-             $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
-             $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
-        )
-        .verify(verify_weights)
+    COND_BR "cf.cond_br" = FORK
         .rewrites(&[
             rewrites::decide_constant_condition,
             rewrites::skip_forwarding_blocks,
@@ -45,24 +66,11 @@ ops! { DIALECT;
             rewrites::avoid_unreachable,
         ]);
     /// Goes to the block of the case that equals an integer, or to a default block.
-    SWITCH "cf.switch" = BRANCH
-        .operands(&[
-            one("flag", ANY_INTEGER),
-            many("defaultOperands", ANY),
-            nested("caseOperands", ANY, &"case_operand_segments"),
-        ])
-        .attrs(&[optional_attr("case_values", INTEGER_ELEMENTS), required("case_operand_segments", DENSE_I32_ARRAY_ATTR)])
-        .successors(&[
-            SuccessorDef::one("defaultDestination", "defaultOperands"),
-            SuccessorDef::many("caseDestinations", "caseOperands"),
-        ])
-        .syntax(parse_switch, print_switch)
-        .verify(verify_switch)
+    SWITCH "cf.switch" = DISPATCH
         .rewrites(&[rewrites::prune_cases, rewrites::skip_forwarding_blocks, rewrites::decide_repeated_flag]);
 }
 
-/// Checks the `branch_weights` of a branch.
-pub fn verify_weights(op: OpRef) -> Result {
+fn verify_weights(op: OpRef) -> Result {
     let (weights, count) = (op.array_attr("branch_weights"), op.successors().len());
     if !weights.is_empty() && weights.len() != count {
         let message = "expects number of branch weights to match number of successors";

@@ -38,6 +38,7 @@ ops! { DIALECT;
         .verify_regions(checks::for_body)
         .rewrites(&[
             loop_rewrites::drop_trivial_loop,
+            loop_rewrites::carry_before_cast,
             forward_invariants, merge_duplicates, drop_unused,
         ]);
     /// Runs one of two regions.

@@ -1,0 +1,121 @@
+//! Modules, functions, globals and execution modes.
+
+use spirl_ir::builtin;
+use spirl_ir::prelude::*;
+use spirl_pass::convert::{Converted, refuse};
+use spirl_spirv::{self as spirv, ExecutionMode, FunctionControl, SpirvType, StorageClass};
+
+use super::{Cv, Row};
+use crate::dialect::{self as llvm, Linkage};
+
+pub(super) fn rows() -> Vec<Row> {
+    vec![
+        (&spirv::MODULE, module),
+        (&spirv::FUNC, function),
+        (&spirv::GLOBAL_VARIABLE, global),
+        (&spirv::ENTRY_POINT, |_, _| Ok(())),
+        (&spirv::EXECUTION_MODE, execution_mode),
+        (&spirv::ADDRESS_OF, |cv, op| {
+            let new = cv.rename(op, &llvm::ADDRESS_OF)?;
+            cv.set_attr(new, "global_name", op.attr("variable"));
+            Ok(())
+        }),
+    ]
+}
+
+/// In the body of a `spirv.module`, puts the descriptor set and binding of each variable into its name.
+pub(super) fn name_bindings(b: &mut Builder) {
+    let Some((module, block)) = b.outer.filter(|owner| owner.is(&spirv::MODULE)).zip(b.first_block()) else { return };
+    let (prefix, mut renamed) =
+        (module.symbol_name().map(|name| format!("{name}_")).unwrap_or_default(), HashMap::new());
+    for op in b.ops(block).filter(|&op| b.is(op, &spirv::GLOBAL_VARIABLE)).collect::<Vec<_>>() {
+        let [set, binding] = ["descriptor_set", "binding"].map(|name| b.view(op).int_attr(name));
+        let (Some(old), Some(set), Some(binding)) = (b.symbol_name(op), set, binding) else { continue };
+        let new = b.unique_symbol(&format!("{prefix}{old}_descriptor_set{set}_binding{binding}"), &mut 0);
+        b.set_attr(op, "sym_name", Attr::string(new));
+        renamed.insert(old, new);
+    }
+    if !renamed.is_empty() {
+        b.rename_symbol_uses(&|name| renamed.get(&name).copied().unwrap_or(name));
+    }
+}
+
+fn module(cv: &mut Cv, op: OpRef) -> Converted {
+    let new = cv.op_with(&builtin::MODULE, &[], &[], op.attr("sym_name").map(|name| ("sym_name", name)).as_slice());
+    cv.adopt_body(op, new);
+    Ok(())
+}
+
+fn function(cv: &mut Cv, op: OpRef) -> Converted {
+    let Some(signature) = op.signature() else { return refuse("it has no signature") };
+    let mut convert = |types: &[Type]| types.iter().map(|&ty| cv.convert_type(ty)).collect::<Converted<Few<_>>>();
+    let ty = llvm::function(&convert(&signature.inputs)?, convert(&signature.results)?.first().copied());
+    let new = cv.op_with(&llvm::FUNC, &[], &[], &[("function_type", Attr::of_type(ty))]);
+    cv.set_attr(new, "sym_name", op.attr("sym_name"));
+    let control = FunctionControl::of(op.attr("function_control")).unwrap_or(FunctionControl::None);
+    let first = |choices: [(FunctionControl, &'static str); 2]| {
+        choices.into_iter().find(|choice| control.has(choice.0)).map(|choice| choice.1)
+    };
+    if let Some(name) = first([(FunctionControl::DontInline, "no_inline"), (FunctionControl::Inline, "always_inline")])
+    {
+        cv.set_attr(new, name, Attr::unit());
+    }
+    let promise = first([(FunctionControl::Const, "readnone"), (FunctionControl::Pure, "readonly")]);
+    cv.set_attr(new, "passthrough", promise.map(|name| Attr::array([Attr::string(name)])));
+    cv.adopt_body(op, new);
+    Ok(())
+}
+
+fn global(cv: &mut Cv, op: OpRef) -> Converted {
+    let Some(pointer) = spirv::variable_type(op).and_then(SpirvType::as_pointer) else {
+        return refuse("its type is no pointer");
+    };
+    if op.attr("initializer").is_some() {
+        return refuse("it has an initializer");
+    }
+    let (spaces, storage) = (cv.state.spaces, pointer.storage);
+    let linkage = if storage == StorageClass::Private { Linkage::Private } else { Linkage::External };
+    let ty = spaces.storage_type(pointer.pointee)?;
+    let attrs = [
+        ("global_type", Attr::of_type(ty)),
+        ("linkage", linkage.attr()),
+        ("addr_space", Attr::i32(spaces.number(storage) as i32)),
+    ];
+    let new = cv.op_with(&llvm::GLOBAL, &[], &[], &attrs);
+    let is_read_only =
+        matches!(storage, StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant);
+    cv.set_attr(new, "constant", is_read_only.then(Attr::unit));
+    ["sym_name", "location"].into_iter().for_each(|name| cv.set_attr(new, name, op.attr(name)));
+    Ok(())
+}
+
+/// A constant global that holds the mode's number, and any values as an array.
+fn execution_mode(cv: &mut Cv, op: OpRef) -> Converted {
+    let (Some(mode), Some(function), Some(position)) =
+        (ExecutionMode::of(op.attr("execution_mode")), op.attr("fn").and_then(Attr::as_symbol), cv.at)
+    else {
+        return refuse("it names no mode of a function");
+    };
+    let values = op.attr("values").and_then(Attr::as_array).unwrap_or_default();
+    let ty = llvm::structure(
+        &[Type::I32, llvm::array(values.len() as u64, Type::I32)][..1 + usize::from(!values.is_empty())],
+        false,
+    );
+    let module = op.parent().and_then(OpRef::symbol_name).map(|name| format!("_{name}")).unwrap_or_default();
+    let name = format!("__spv_{module}_{function}_execution_mode_info_{}", mode.0);
+    let (name, start) = (cv.unique_symbol(&name, &mut 0), cv.start(cv.block_at(position)));
+    let attrs = [("sym_name", Attr::string(name)), ("global_type", Attr::of_type(ty)), ("constant", Attr::unit())];
+    let global = cv.seek(start).op_with(&llvm::GLOBAL, &[], &[], &attrs);
+
+    let mut b = Builder::new(cv.inner_mut(global), None);
+    b.loc = op.loc();
+    let block = b.block(b.roots()[0], &[]);
+    let mut info = b.append_to(block).value(&llvm::POISON, &[], ty);
+    let members = values.iter().zip(0..).map(|(&value, index)| (value, vec![1, index]));
+    for (value, position) in std::iter::once((Attr::i32(mode.0 as i32), vec![0])).chain(members) {
+        let value = llvm::constant(&mut b, value);
+        info = llvm::insert(&mut b, value, info, &position);
+    }
+    b.op(&llvm::RETURN, &[info], &[]);
+    Ok(())
+}
