@@ -152,23 +152,27 @@ fn scalar_needs(ty: Type, storage: Option<StorageClass>, visit: Visit) {
     }));
 }
 
+/// Whether `op` does no more with a number than a target that can only store it allows.
+pub(crate) fn only_moves(op: OpRef) -> bool {
+    [&LOAD, &STORE, &S_CONVERT, &U_CONVERT, &F_CONVERT].contains(&op.def())
+}
+
 /// Visits what the operand or result type `ty` of `op` needs. A narrow number that is only moved or converted needs
 /// no more than a way to store it.
 pub fn value_needs(op: OpRef, ty: Type, visit: Visit) {
     use Capability as Can;
-    let only_moves = || [&LOAD, &STORE, &S_CONVERT, &U_CONVERT, &F_CONVERT].contains(&op.def());
     type_needs(ty, None, &mut |need| {
         visit(match need {
-            Need::Capability([Can::Int8]) if only_moves() => {
+            Need::Capability([Can::Int8]) if only_moves(op) => {
                 Need::Capability(&[Can::Int8, Can::StorageBuffer8BitAccess, Can::StoragePushConstant8])
             }
-            Need::Capability([Can::Int16]) if only_moves() => Need::Capability(&[
+            Need::Capability([Can::Int16]) if only_moves(op) => Need::Capability(&[
                 Can::Int16,
                 Can::StorageBuffer16BitAccess,
                 Can::StoragePushConstant16,
                 Can::StorageInputOutput16,
             ]),
-            Need::Capability([Can::Float16]) if only_moves() => Need::Capability(&[
+            Need::Capability([Can::Float16]) if only_moves(op) => Need::Capability(&[
                 Can::Float16,
                 Can::StorageBuffer16BitAccess,
                 Can::StoragePushConstant16,
@@ -200,6 +204,9 @@ pub fn op_needs(op: OpRef, visit: Visit) {
                 Instruction::of(op.def()).and_then(|it| it.enumeration(def)).or_else(|| Enumeration::of(def))
         {
             enumerant_needs(kind, *value, visit);
+            if Scope::of(*attr) == Some(Scope::Device) && has_vulkan_memory_model(op) {
+                visit(Need::Capability(&[Capability::VulkanMemoryModelDeviceScope]));
+            }
         }
     }
     if op.is(&GLOBAL_VARIABLE) || op.is(&FUNC) {
@@ -212,6 +219,11 @@ pub fn op_needs(op: OpRef, visit: Visit) {
     for &(name, _) in op.discardable_attrs() {
         Decoration::of_attr_name(name).into_iter().for_each(|it| enumerant_needs(Decoration::KIND, it.0, visit));
     }
+}
+
+fn has_vulkan_memory_model(op: OpRef) -> bool {
+    op.enclosing(&MODULE)
+        .is_some_and(|module| MemoryModel::of(module.attr("memory_model")) == Some(MemoryModel::Vulkan))
 }
 
 impl Instruction {

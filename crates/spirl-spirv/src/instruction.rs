@@ -4,6 +4,7 @@ use spirl_ir::def::Arity;
 use spirl_ir::prelude::*;
 
 use crate::grammar::{Count, Enumeration, INSTRUCTION_SETS, Kind, Row, Table, opcode};
+use crate::ops::regular::is_structural;
 use crate::{DIALECT, MemoryAccess, StorageClass};
 
 /// The vendors that MLIR moves to the front of a name, as in `spirv.KHR.AssumeTrue`.
@@ -40,6 +41,10 @@ pub struct Instruction {
     pub row: &'static Row,
     /// `None` for a regular op.
     pub(crate) steps: Option<Box<[Step]>>,
+    /// Whether it is written at its place in a function, with its operands as `steps` has them.
+    pub(crate) is_local: bool,
+    /// The name of its instruction set.
+    pub(crate) set: Sym,
 }
 
 impl Instruction {
@@ -50,8 +55,14 @@ impl Instruction {
         def.memo(|| Self::find(def))?.as_ref()
     }
 
-    pub(crate) fn regular(table: &'static Table, row: &'static Row) -> Self {
-        Self { table, row, steps: None }
+    pub(crate) fn new(table: &'static Table, row: &'static Row, steps: Option<Box<[Step]>>) -> Self {
+        let it = Self { table, row, steps, is_local: true, set: Sym::new(table.name) };
+        Self { is_local: !(it.is_constant() || it.is_variable() || table.is_core() && is_structural(row)), ..it }
+    }
+
+    /// Whether it declares a variable.
+    pub fn is_variable(&self) -> bool {
+        self.is(opcode::Variable) || self.is(opcode::UntypedVariableKHR)
     }
 
     /// Whether the op is the grammar's rather than MLIR's.
@@ -86,7 +97,7 @@ impl Instruction {
             Some((vendor, name)) => table.named(&[name, vendor].concat())?,
             None => table.named(name)?,
         };
-        Some(Self { table, row, steps: Some(steps(def, row)) })
+        Some(Self::new(table, row, Some(steps(def, row))))
     }
 }
 

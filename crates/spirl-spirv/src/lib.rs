@@ -9,16 +9,20 @@
 mod attrs;
 mod availability;
 mod build;
+mod debug;
 mod decorations;
+mod export;
 pub mod grammar;
 mod instruction;
 mod ops;
+mod passes;
 mod syntax;
 pub mod types;
 
 pub use attrs::*;
 pub use availability::{Need, op_needs, type_needs, value_needs};
 pub use build::*;
+pub use export::{MAGIC, export, export_with_lines, to_bytes};
 pub use grammar::enums::*;
 pub use instruction::Instruction;
 pub use ops::regular::regular_op;
@@ -26,6 +30,7 @@ pub use ops::{
     arithmetic::*, atomics::*, bits::*, casts::*, cl, composites::*, constants::*, constructs::*, control_flow::*, gl,
     graphs::*, groups::*, images::*, logical::*, matrices::*, memory::*, structure::*,
 };
+pub use passes::*;
 use spirl_ir::Dialect;
 pub use types::{
     ArrayType, CooperativeMatrixType, Decorated, ImageArrayed, ImageDepth, ImageSampling, ImageType, Length,
@@ -46,6 +51,3 @@ pub static DIALECT: Dialect = Dialect::new("spirv", ops::ALL)
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&Dialect] = &[&DIALECT];
-
-/// The passes of this crate.
-pub static PASSES: &[&spirl_pass::PassDef] = &[];

@@ -25,6 +25,27 @@ impl DialectAttr for Special {
     }
 }
 
+/// `#spirv.replicated<value>`: a composite with `value` in every place of that value's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Replicated(pub Attr);
+
+impl Replicated {
+    /// The attribute.
+    pub fn attr(self) -> Attr {
+        Attr::dialect(self)
+    }
+}
+
+impl DialectAttr for Replicated {
+    fn print(&self, p: &mut Printer) {
+        p.put(("#spirv.replicated<", self.0, ">"));
+    }
+
+    fn for_each_child(&self, visit: &mut dyn FnMut(Child)) {
+        visit(Child::Attr(self.0));
+    }
+}
+
 /// `#spirv.constant<type, value>`: a constant whose value does not give its type, for a place that does not either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Typed {

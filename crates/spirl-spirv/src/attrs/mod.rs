@@ -6,7 +6,7 @@ pub(crate) mod record;
 mod target;
 
 pub use abi::*;
-pub use constants::{Special, Typed};
+pub use constants::{Replicated, Special, Typed};
 pub use record::Record;
 use spirl_ir::prelude::*;
 pub use target::*;
@@ -25,6 +25,7 @@ pub(crate) fn parse(p: &mut Parser, name: &str) -> Result<Option<Attr>> {
         "interface_var_abi" => p.enclosed("<>", InterfaceVarAbi::parse)?.attr(),
         "null" => Special::Null.attr(),
         "undef" => Special::Undef.attr(),
+        "replicated" => Replicated(p.enclosed("<>", Parser::attr)?).attr(),
         "constant" => p.enclosed("<>", Typed::parse)?,
         _ => return record::parse(p, name),
     }))

@@ -167,6 +167,13 @@ pub(crate) fn check_value(value: Attr, ty: Type, is_extended: bool) -> Result<()
         {
             Ok(())
         }
+        _ if is_extended
+            && value
+                .downcast::<Replicated>()
+                .is_some_and(|it| nested_members(ty).any(|member| spells(it.0, member))) =>
+        {
+            Ok(())
+        }
         _ => Err(format!("cannot have attribute: {value}")),
     }
 }

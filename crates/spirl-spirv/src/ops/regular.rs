@@ -22,7 +22,7 @@ static REGULAR: OpSpec = OpSpec::NEW
 static RESULT: [ValueDef; 1] = [one("result", ANY)];
 
 /// Whether an instruction is spelt some other way than by an op of its own in a function.
-fn is_structural(row: &Row) -> bool {
+pub(crate) fn is_structural(row: &Row) -> bool {
     use opcode::*;
     let is_graph_part =
         matches!(row.number, GraphARM | GraphEntryPointARM | GraphInputARM | GraphSetOutputARM | GraphEndARM);
@@ -78,7 +78,7 @@ fn make(table: &'static Table, row: &'static Row) -> &'static OpDef {
     };
     let summary = format!("The instruction `{}`.", row.name).leak();
     let def: &OpDef = Box::leak(Box::new(OpDef::new(format!("spirv.{name}").leak(), summary, &DIALECT, spec)));
-    def.memo(|| Some(Instruction::regular(table, row)));
+    def.memo(|| Some(Instruction::new(table, row, None)));
     def
 }
 

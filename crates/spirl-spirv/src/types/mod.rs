@@ -8,10 +8,11 @@ use std::cell::RefCell;
 
 use spirl_ir::prelude::*;
 use spirl_ir::{Child, DialectType, FunctionType};
+pub(crate) use structs::leads_to_reference;
 pub use structs::{Member, StructRef, StructType};
 
 use crate::grammar::{CORE, snake_case};
-use crate::{AccessQualifier, CooperativeMatrixUse, Decoration, Dim, ImageFormat, Scope, StorageClass};
+use crate::{AccessQualifier, CooperativeMatrixUse, Decoration, Dim, FPEncoding, ImageFormat, Scope, StorageClass};
 
 /// A decoration on a type or on a member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -327,6 +328,14 @@ pub fn is_float(ty: Type) -> bool {
 #[inline]
 pub fn is_any_float(ty: Type) -> bool {
     is_float(ty) || ty == Type::BF16
+}
+
+/// The float formats that are not IEEE 754's, by their names in a binary.
+pub(crate) const FLOAT_ENCODINGS: [(FPEncoding, &str); 3] =
+    [(FPEncoding::BFloat16KHR, "bf16"), (FPEncoding::Float8E4M3EXT, "f8E4M3FN"), (FPEncoding::Float8E5M2EXT, "f8E5M2")];
+
+pub(crate) fn float_encoding(kind: FloatKind) -> Option<FPEncoding> {
+    FLOAT_ENCODINGS.iter().find(|entry| entry.1 == kind.name()).map(|entry| entry.0)
 }
 
 /// Whether `ty` is a boolean, an integer or a float that SPIR-V has.

@@ -5,6 +5,7 @@ mod files;
 mod flags;
 mod observe;
 mod opt;
+mod translate;
 mod units;
 
 use std::ffi::OsString;
@@ -43,7 +44,7 @@ fn complain(text: &str) {
 /// A subcommand: its name, one line on it, and its entry point.
 type Tool = (&'static str, &'static str, fn(Vec<OsString>) -> Result<(), Failure>);
 
-const TOOLS: &[Tool] = &[("opt", opt::ABOUT, opt::main)];
+const TOOLS: &[Tool] = &[("opt", opt::ABOUT, opt::main), ("translate", translate::ABOUT, translate::main)];
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

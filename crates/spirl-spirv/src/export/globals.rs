@@ -1,0 +1,149 @@
+//! What lies outside the functions.
+
+use spirl_ir::MAX_NESTING;
+use spirl_ir::prelude::*;
+
+use super::{Exporter, Section, Words};
+use crate::debug::DebugInfo;
+use crate::grammar::{CORE, Count, Kind, opcode};
+use crate::ops::constants::constituents;
+use crate::ops::structure::{global_instruction, symbol_in};
+use crate::*;
+
+impl Exporter<'_> {
+    pub(super) fn module(&mut self, vce: &Vce) -> Result {
+        let module = self.module;
+        vce.capabilities.iter().try_for_each(|it| self.emit(Section::Capabilities, opcode::Capability, &[it.0]))?;
+        let known = vce.extensions.iter().filter_map(|it| Extension::DEF.case_name(it.0)).map(str::as_bytes);
+        for name in known.chain(vce.other_extensions.iter().map(|name| name.bytes())) {
+            self.emit_text(Section::Extensions, opcode::Extension, &[], name)?;
+        }
+        let addressing = AddressingModel::of(module.attr("addressing_model")).map_or(0, |it| it.0);
+        let memory = MemoryModel::of(module.attr("memory_model")).map_or(0, |it| it.0);
+        self.emit(Section::Models, opcode::MemoryModel, &[addressing, memory])?;
+        let debug = DebugInfo::of(module.loc());
+        self.types.member_names.extend(debug.member_names);
+        debug.sources.into_iter().try_for_each(|(name, operands)| self.plain_instruction(&name, operands))?;
+
+        let is_callable = |op: &OpRef| op.def().has(Traits::FUNCTION);
+        for op in module.children().filter(|op| !is_callable(op)) {
+            self.loc = op.loc();
+            match op.symbol_name() {
+                Some(name) => _ = self.symbol_id(name)?,
+                None => self.directive(op)?,
+            }
+        }
+        module.children().filter(is_callable).try_for_each(|op| self.function(op))
+    }
+
+    /// The id of a symbol, which is declared now unless it is a function.
+    #[inline]
+    pub(super) fn symbol_id(&mut self, name: Sym) -> Result<u32> {
+        self.symbols.get(&name).copied().map_or_else(|| self.declare_symbol(name), Ok)
+    }
+
+    #[inline(never)]
+    fn declare_symbol(&mut self, name: Sym) -> Result<u32> {
+        let module = self.module;
+        let op =
+            module.member(name).ok_or_else(|| self.error(format_args!("unknown symbol {}", Attr::symbol(name))))?;
+        let id = self.new_id();
+        self.symbols.insert(name, id);
+        if op.def().has(Traits::FUNCTION) {
+            return Ok(id);
+        }
+        if self.depth >= MAX_NESTING {
+            return Err(self.error("too many symbols are each used before they are defined"));
+        }
+        let outer = std::mem::replace(&mut self.loc, op.loc());
+        self.depth += 1;
+        let ty = variable_type(op).or_else(|| referenced_type(op));
+        let ty = ty.map(|ty| self.type_id(ty)).transpose()?;
+        let (opcode, operands) = self.symbol_instruction(op)?;
+        self.emit(Section::Globals, opcode, &ty.into_iter().chain([id]).chain(operands).collect::<Words>())?;
+        self.decorate_symbol(id, op)?;
+        (self.loc, self.depth) = (outer, self.depth - 1);
+        Ok(id)
+    }
+
+    /// The opcode that declares a symbol, and its operands after the type and the id.
+    fn symbol_instruction(&mut self, op: OpRef) -> Result<(u32, Words)> {
+        if let Some(pointer) = variable_type(op).and_then(Type::as_pointer) {
+            if types::layout::needs_layout(pointer.storage) {
+                let nested = std::iter::successors(Some(pointer.pointee), |ty| Some(ty.as_array()?.element));
+                self.make_block(nested.last().unwrap_or(pointer.pointee))?;
+            }
+            let initializer = op.attr("initializer").map(|it| self.attr_id(it)).transpose()?;
+            return Ok((opcode::Variable, std::iter::once(pointer.storage.0).chain(initializer).collect()));
+        }
+        if let Some((value, ty)) = op.attr("default_value").zip(referenced_type(op)) {
+            let (plain, operands) = self.constant_instruction(value, ty)?;
+            return Ok((plain - opcode::ConstantTrue + opcode::SpecConstantTrue, operands));
+        }
+        if op.is(&GLOBAL) {
+            let ((row, operands), mut words) = (global_instruction(op)?, Words::new());
+            return match (operands, referenced_type(op)) {
+                (&[value], Some(ty)) if row.number == opcode::Constant => self.constant_instruction(value, ty),
+                _ => self.push_attrs(&mut words, row.number, &row.operands, operands).map(|()| (row.number, words)),
+            };
+        }
+        let is_composite = op.is(&SPEC_CONSTANT_COMPOSITE) || op.is(&EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE);
+        let instruction = Instruction::of(op.def()).filter(|_| is_composite).ok_or_else(|| unhandled(op))?;
+        Ok((
+            instruction.row.number,
+            constituents(op).into_iter().map(|part| self.attr_id(part)).collect::<Result<_>>()?,
+        ))
+    }
+
+    /// Writes an op of the module that defines no symbol.
+    fn directive(&mut self, op: OpRef) -> Result {
+        let list = |name| op.attr(name).and_then(Attr::as_array).unwrap_or_default();
+        if op.is(&GLOBAL) {
+            return global_instruction(op).and_then(|(row, operands)| self.plain_instruction(row.name, operands));
+        }
+        let number = Instruction::of(op.def()).map_or(opcode::Nop, |it| it.row.number);
+        let section = match number {
+            opcode::EntryPoint => Section::EntryPoints,
+            opcode::GraphEntryPointARM => Section::GraphEntryPoints,
+            opcode::ExecutionMode | opcode::ExecutionModeId => Section::Modes,
+            // No function can use its result.
+            _ if is_module_level_value(op.def()) => return Ok(()),
+            _ => return Err(unhandled(op)),
+        };
+        let model = ExecutionModel::of(op.attr("execution_model")).map(|model| model.0);
+        let mut words: Words = model.into_iter().chain([self.symbol_id(symbol_in(op, "fn"))?]).collect();
+        if let Some(mode) = op.attr("execution_mode") {
+            let grammar = [(Kind::Enum(ExecutionMode::KIND), Count::One)];
+            let parameters = ExecutionMode::of(mode).and_then(ExecutionMode::row).map_or(&[][..], |row| &row.operands);
+            let has_ids = parameters.iter().any(|parameter| matches!(parameter.0, Kind::Id));
+            self.push_attrs(&mut words, number, &grammar, &[&[mode], list("values")].concat())?;
+            return self.emit(section, if has_ids { opcode::ExecutionModeId } else { opcode::ExecutionMode }, &words);
+        }
+        self.push_string(&mut words, entry_point_name(op).bytes())?;
+        self.push_attrs(&mut words, number, &[(Kind::Id, Count::Many)], list("interface"))?;
+        self.emit(section, number, &words)
+    }
+
+    /// Writes an instruction without a result where it belongs.
+    fn plain_instruction(&mut self, name: &str, operands: &[Attr]) -> Result {
+        let row = CORE.named(name).filter(|row| !row.has_result);
+        let row = row.ok_or_else(|| self.error(format_args!("cannot serialize the instruction '{name}'")))?;
+        let section = match row.number {
+            opcode::ConditionalCapabilityINTEL => Section::Capabilities,
+            opcode::ConditionalExtensionINTEL => Section::Extensions,
+            opcode::SamplerImageAddressingModeNV => Section::Models,
+            opcode::ConditionalEntryPointINTEL => Section::EntryPoints,
+            opcode::Source | opcode::SourceContinued | opcode::SourceExtension => Section::Sources,
+            opcode::ModuleProcessed => Section::Processes,
+            _ => Section::Globals,
+        };
+        let mut words = Words::new();
+        self.push_attrs(&mut words, row.number, &row.operands, operands)?;
+        self.emit(section, row.number, &words)
+    }
+}
+
+#[cold]
+pub(super) fn unhandled(op: OpRef) -> Error {
+    op.bare_error(format_args!("unhandled operation serialization: '{}' has no place here in a binary", op.name()))
+}
