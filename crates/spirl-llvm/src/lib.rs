@@ -12,3 +12,8 @@ pub static DIALECTS: &[&spirl_ir::Dialect] = &[&dialect::DIALECT];
 
 /// The passes of this crate.
 pub static PASSES: &[&spirl_pass::PassDef] = &[&CONVERT_ARITH_TO_LLVM, &CONVERT_SPIRV_TO_LLVM];
+
+#[test]
+fn ops_are_declared_consistently() {
+    dialect::DIALECT.all_ops().for_each(spirl_ir::OpDef::assert_consistent);
+}

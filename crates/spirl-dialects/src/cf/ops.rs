@@ -41,7 +41,7 @@ pub static DISPATCH: OpSpec = BRANCH
         SuccessorDef::one("defaultDestination", "defaultOperands"),
         SuccessorDef::many("caseDestinations", "caseOperands"),
     ])
-    .syntax(parse_switch, print_switch)
+    .syntax(parse_switch::<true>, print_switch::<true>)
     .verify(verify_switch);
 
 ops! { DIALECT;
@@ -95,18 +95,21 @@ fn parse_target(p: &mut Parser, state: &mut OpState) -> Result<usize> {
     p.add_operands(state, &operands, &types).map(|()| types.len())
 }
 
-fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
+/// Parses a switch whose default is among its cases if `LISTS_DEFAULT`, or else stands before them.
+pub fn parse_switch<const LISTS_DEFAULT: bool>(p: &mut Parser, state: &mut OpState) -> Result {
     let (flag, at) = (p.operand()?, p.pos());
     let ty = p.colon_type()?;
     let (width, _) = ty.as_integer().ok_or_else(|| p.op_error(at, "invalid kind of type specified"))?;
     p.add_operand(state, flag, ty)?;
-    [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
+    [",", "[", "default", ":"][..if LISTS_DEFAULT { 4 } else { 1 }].iter().try_for_each(|token| p.expect(token))?;
     let (default, mut values, mut sizes) = (parse_target(p, state)?, Vec::new(), Vec::new());
-    while p.eat(",") {
+    let mut has_more = if LISTS_DEFAULT { p.eat(",") } else { p.expect("[").map(|()| !p.at("]"))? };
+    while has_more {
         let value: i128 = p.integer()?;
         values.push(Int::from_u128(128, value as u128).resize(width, true));
         p.expect(":")?;
         sizes.push(parse_target(p, state)?);
+        has_more = p.eat(",");
     }
     p.expect("]")?;
     state.set_attrs(case_values(ty, values).map(|values| (Sym::new("case_values"), values)));
@@ -115,19 +118,24 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.attr_dict(state)
 }
 
-fn print_switch(p: &mut Printer, op: OpRef) {
-    p.put((" ", op.operand(0), " : ", op.operand_type(0), ", ["));
-    p.newline();
-    p.put("  default: ");
+/// Prints what [`parse_switch`] parses.
+pub fn print_switch<const LISTS_DEFAULT: bool>(p: &mut Printer, op: OpRef) {
+    p.put((" ", op.operand(0), " : ", op.operand_type(0), ", "));
+    if LISTS_DEFAULT {
+        p.put("[");
+        p.newline();
+        p.put("  default: ");
+    }
     p.successor(op, op.successors()[0], op.successor_operands(0));
+    p.put((!LISTS_DEFAULT).then_some(" ["));
     let cases = cases(op);
-    for (value, (block, operands)) in &cases {
-        p.put(",");
+    for (index, (value, (block, operands))) in cases.iter().enumerate() {
+        p.put((LISTS_DEFAULT || index > 0).then_some(","));
         p.newline();
         p.put(format_args!("  {}: ", value.to_big(value.width() > 1)));
         p.successor(op, *block, operands);
     }
-    if !cases.is_empty() {
+    if !(LISTS_DEFAULT && cases.is_empty()) {
         p.newline();
     }
     p.put("]");

@@ -66,7 +66,7 @@ pub(super) fn returned(op: OpRef) -> Result {
 
 pub(super) fn cluster_sizes(op: OpRef) -> Result {
     let sizes = op.ir.types(&launch_sizes(op)[6..]);
-    ensure!(sizes.len() % 3 == 0, op, "cluster size must be all present");
+    ensure!(sizes.len().is_multiple_of(3), op, "cluster size must be all present");
     ensure!(sizes.iter().all(|&ty| ty == sizes[0]), op, "expects types of the cluster dimensions must be the same");
     Ok(())
 }

@@ -17,8 +17,21 @@ pub(super) fn fold_negation(b: &mut Builder, op: Op) -> Option<Folded> {
     Folded::in_place()
 }
 
-/// Joins an `if` with the one before it, when their conditions are equal or opposite.
-pub(super) fn join_with_previous(b: &mut Builder, op: Op) -> Option<()> {
+/// Joins a run of `if` ops whose conditions are equal or opposite. Done at once, the growing op is looked at only once.
+pub(super) fn join_neighbours(b: &mut Builder, op: Op) -> Option<()> {
+    let mut next = b.next(op);
+    join_with_previous(b, op)?;
+    while let Some(op) = next.filter(|&next| b.is(next, &IF)) {
+        next = b.next(op);
+        drop_unused(b, b.previous(op)?);
+        if join_with_previous(b, op).is_none() {
+            break;
+        }
+    }
+    Some(())
+}
+
+fn join_with_previous(b: &mut Builder, op: Op) -> Option<()> {
     let first = b.previous(op).filter(|&previous| b.is(previous, &IF))?;
     let (earlier, later) = (b.operand(first, 0), b.operand(op, 0));
     let is_opposite = arith::complemented(b, later) == Some(earlier) || arith::complemented(b, earlier) == Some(later);

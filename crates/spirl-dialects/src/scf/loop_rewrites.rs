@@ -7,7 +7,6 @@ use super::flow::*;
 use super::*;
 use crate::arith::{self, IntPredicate};
 use crate::mixed::Mixed;
-use crate::tensor;
 
 /// Whether a loop runs no rounds, one, or more, if that is known. A step that is not positive counts as none.
 fn rounds(ir: &Body, [lower, upper, step]: [Mixed; 3], signed: bool) -> Option<u8> {
@@ -49,31 +48,6 @@ pub(super) fn drop_trivial_loop(b: &mut Builder, op: Op) -> Option<()> {
             b.replace(op, &Few::from_slice(yielded(b, op, 0)))
         }
     }
-}
-
-/// A tensor that is cast to a vaguer type on its way into a loop is carried in its own type, and cast at each use.
-pub(super) fn carry_before_cast(b: &mut Builder, op: Op) -> Option<()> {
-    let precise_source = |position: usize| {
-        let (init, result) = (b.operand(op, position + 3), b.result(op, position));
-        let source = b.operand(b.defined_by(init, &tensor::CAST)?, 0);
-        let (precise, vague) = (b.ty(source).shape()?, b.ty(init).shape()?);
-        let keeps_sizes =
-            precise != vague && precise.iter().zip(vague).all(|(&own, &other)| own != DYNAMIC || other == DYNAMIC);
-        // The body may change the size, unless the result is cast back, which promises that it ends as it began.
-        let is_cast_back = |user| b.is(user, &tensor::CAST) && b.result_type(user) == b.ty(source);
-        (keeps_sizes && b.has_one_use(result) && b.users(result).all(is_cast_back)).then_some((position, source))
-    };
-    let (position, source) = (0..b.results(op).len()).find_map(precise_source)?;
-    let (end, precise) = (terminator(b, op, 0), b.ty(source));
-    let next = b.detour(Position::Before(end), |b| b.value(&tensor::CAST, &[b.operand(end, position)], precise));
-    b.set_operand(end, position, next);
-    b.set_operand(op, position + 3, source);
-    for value in [b.arguments(body(b, op, 0))[position + 1], b.result(op, position)] {
-        let vague = b.detour(b.after_value(value), |b| b.apply(&tensor::CAST, &[value]));
-        b.replace_uses_if(value, vague, |ir, operand| Some(ir.user(operand)) != ir.defining_op(vague));
-        b.set_type(value, precise);
-    }
-    Some(())
 }
 
 /// Each value that the `scf.while` op `op` passes to its second region, with the argument that takes it.

@@ -38,7 +38,6 @@ ops! { DIALECT;
         .verify_regions(checks::for_body)
         .rewrites(&[
             loop_rewrites::drop_trivial_loop,
-            loop_rewrites::carry_before_cast,
             forward_invariants, merge_duplicates, drop_unused,
         ]);
     /// Runs one of two regions.
@@ -51,7 +50,7 @@ ops! { DIALECT;
         .verify_regions(checks::yields_results)
         .fold(branch_rewrites::fold_negation)
         .rewrites(&[
-            branch_rewrites::join_with_previous,
+            branch_rewrites::join_neighbours,
             branch_rewrites::join_with_nested,
             branch_rewrites::propagate_condition,
             branch_rewrites::select_outside_values,

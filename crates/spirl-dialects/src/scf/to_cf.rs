@@ -24,8 +24,8 @@ pub static CONVERT_TO_CF: PassDef =
 pub fn lower_to_branches(b: &mut Builder) -> Result {
     let structured = |b: &Builder| b.walk().filter(|&op| !b.regions(op).is_empty()).collect::<Vec<_>>();
     structured(b).into_iter().try_for_each(|op| reduce::serialize_grid(b, op))?;
-    let lowerings: [(_, fn(&mut Builder, Op)); 5] = [
-        (&FOR, lower_for),
+    let lowerings = [
+        (&FOR, lower_for as fn(&mut Builder, Op)),
         (&IF, lower_if),
         (&WHILE, lower_while),
         (&INDEX_SWITCH, lower_switch),

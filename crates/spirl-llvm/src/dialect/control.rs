@@ -1,4 +1,4 @@
-//! The terminators. The branches are written as those of `cf` are.
+//! The terminators. The branches have the operands and checks of those of `cf`.
 
 use spirl_dialects::cf;
 use spirl_ir::prelude::*;
@@ -13,7 +13,7 @@ ops! { DIALECT;
     /// Goes to one of two blocks.
     COND_BR "llvm.cond_br" = cf::FORK;
     /// Goes to the block of the case that equals an integer, or to a default block.
-    SWITCH "llvm.switch" = cf::DISPATCH;
+    SWITCH "llvm.switch" = cf::DISPATCH.syntax(cf::parse_switch::<false>, cf::print_switch::<false>);
     /// Returns from a function, or gives the value of a global.
     RETURN "llvm.return" = END
         .operands(&[optional("arg", VALUE)])
