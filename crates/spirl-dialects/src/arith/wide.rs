@@ -10,7 +10,7 @@ use spirl_pass::{OptionDef, OptionKind, Pass, PassDef, for_each_body};
 use super::expand::{illegal, rewrite_deeply};
 use super::wide_halves::on_halves;
 use super::wide_simplify::simplify;
-use crate::gpu;
+use crate::{gpu, memref};
 
 /// Runs [`WideIntegers::emulate`].
 pub static EMULATE_WIDE_INT: PassDef =
@@ -44,7 +44,8 @@ impl WideIntegers {
     /// Rewrites `ir`, the body of `owner`, and the bodies in it. The attributes of `owner` itself stay as they are.
     ///
     /// It covers `arith`, the bit counts and `absi` of `math`, `scf`, `cf`, `func`, `ub`, `gpu.func` and `gpu.return`,
-    /// and with `in_memory` the ops of `memref` but for atomic ones. A wide value at any other op is an error.
+    /// and with `in_memory` the ops of `memref` but for atomic ones and globals with values.
+    /// A wide value at any other op is an error.
     pub fn emulate(self, ir: &mut Body, owner: &OpRef) -> Result {
         for_each_body(ir, owner, &|b| self.emulate_body(b))
     }
@@ -135,7 +136,7 @@ impl WideIntegers {
         let arithmetic: Vec<_> = covered.iter().copied().filter(is_arithmetic).collect();
         let was_wide: Vec<_> = arithmetic.iter().map(|&op| is_changing[b.result(op, 0).index()]).collect();
         changing.into_iter().for_each(|value| b.set_type(value, self.convert(b.ty(value)).unwrap_or(b.ty(value))));
-        covered.into_iter().for_each(|op| self.convert_attrs(b, op));
+        covered.into_iter().try_for_each(|op| self.convert_attrs(b, op))?;
         for (op, gives_halves) in arithmetic.into_iter().zip(was_wide) {
             let value = on_halves(b.before(op), op, self.half, gives_halves);
             let value = value.ok_or_else(|| illegal(b.view(op), "it has no emulation"))?;
@@ -144,20 +145,18 @@ impl WideIntegers {
         Ok(())
     }
 
-    fn convert_attrs(self, b: &mut Builder, op: Op) {
-        if b.def(op).has(Traits::FUNCTION) {
-            b.set_attr(op, "function_type", self.new_signature(b.view(op)).or(b.attr(op, "function_type")));
-        }
-        let global = b
-            .attr(op, "type")
-            .and_then(Attr::as_type)
-            .filter(|&ty| b.is(op, &crate::memref::GLOBAL) && self.is_wide(ty));
-        let Some(ty) = global.and_then(|ty| self.convert(ty)) else { return };
-        b.set_attr(op, "type", Attr::of_type(ty));
-        if let Some(dense) = b.attr(op, "initial_value").and_then(Attr::as_dense) {
-            let halves = Type::tensor(&[ty.dims(), ty.element().dims()].concat(), Type::int(self.half));
-            b.set_attr(op, "initial_value", Attr::dense(halves, split_all(dense.iter(), self.half)));
-        }
+    fn convert_attrs(self, b: &mut Builder, op: Op) -> Result {
+        let name = match b.def(op) {
+            def if def.has(Traits::FUNCTION) => "function_type",
+            def if def == &memref::GLOBAL => "type",
+            _ => return Ok(()),
+        };
+        let Some(ty) = b.attr(op, name).and_then(Attr::as_type).filter(|&ty| self.is_wide(ty)) else { return Ok(()) };
+        let has_values = b.attr(op, "initial_value").is_some_and(Attr::is_elements);
+        let converted = self.convert(ty).filter(|_| !has_values);
+        let converted = converted.ok_or_else(|| illegal(b.view(op), "its values cannot be written as halves"))?;
+        b.set_attr(op, name, Attr::of_type(converted));
+        Ok(())
     }
 
     /// The error for a value that would be halves at its definition and whole at `user`, or the other way round.
@@ -171,12 +170,4 @@ impl WideIntegers {
         with_current_op(error, user.defining(value).unwrap_or(user))
             .note(user.loc(), format_args!("see existing live user here: {}", user.describe()))
     }
-}
-
-/// The low and then the high half of each of `values`.
-pub(super) fn split_all(values: impl Iterator<Item = Scalar>, half: u32) -> impl Iterator<Item = Scalar> {
-    values
-        .map(|value| value.to_bits())
-        .flat_map(move |int| [int.resize(half, false), int.lshr(half).resize(half, false)])
-        .map(Scalar::Int)
 }

@@ -6,7 +6,6 @@ use spirl_ir::prelude::*;
 
 use super::IntPredicate::{Eq, Ne, Slt, Uge, Ult};
 use super::expand::{cast, compare_with, float_constant, with_constant};
-use super::wide::split_all;
 use super::*;
 use crate::vector;
 
@@ -47,6 +46,14 @@ pub(super) fn on_halves(b: &mut Builder, op: Op, half: u32, gives_halves: bool) 
         [condition, x, y] => choose(b, condition, x, y),
         _ => return None,
     })
+}
+
+/// The low and then the high half of each of `values`.
+fn split_all(values: impl Iterator<Item = Scalar>, half: u32) -> impl Iterator<Item = Scalar> {
+    values
+        .map(|value| value.to_bits())
+        .flat_map(move |int| [int.resize(half, false), int.lshr(half).resize(half, false)])
+        .map(Scalar::Int)
 }
 
 fn half_of(b: &mut Builder, value: Value, which: i64) -> Value {

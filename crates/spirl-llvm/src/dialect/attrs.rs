@@ -1,5 +1,6 @@
 //! The flags and enumerations of the ops.
 
+use spirl_ir::DialectAttr;
 use spirl_ir::def::EnumStyle;
 use spirl_ir::prelude::*;
 
@@ -67,6 +68,11 @@ enumeration! {
         FMax "fmax" = 13, FMin "fmin" = 14,
     }
 
+    /// What a function may do to some memory.
+    pub enum Access("llvm.access", "::mlir::LLVM::ModRefInfo", "LLVM ModRefInfo", Integer(64)) {
+        None "none" = 0, Read "read" = 1, Write "write" = 2, ReadWrite "readwrite" = 3,
+    }
+
     /// How a constrained intrinsic rounds.
     pub enum Rounding("llvm.rounding", "::mlir::LLVM::RoundingMode", "LLVM Rounding Mode", Integer(64)) {
         TowardZero "towardzero" = 0, NearestEven "tonearest" = 1, Upward "upward" = 2, Downward "downward" = 3,
@@ -77,6 +83,36 @@ enumeration! {
     pub enum Exceptions("llvm.exceptions", "::mlir::LLVM::FPExceptionBehavior", "LLVM Exception Behavior", Integer(64)) {
         Ignore "ignore" = 0, MayTrap "maytrap" = 1, Strict "strict" = 2,
     }
+}
+
+const MEMORY_KINDS: [&str; 6] = ["other", "argMem", "inaccessibleMem", "errnoMem", "targetMem0", "targetMem1"];
+
+/// `#llvm.memory_effects<…>`: what a function may do to each kind of memory.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct MemoryEffects(pub [Access; MEMORY_KINDS.len()]);
+
+impl DialectAttr for MemoryEffects {
+    fn print(&self, p: &mut Printer) {
+        let entries = MEMORY_KINDS.iter().zip(self.0).map(|(kind, access)| (kind, " = ", access.name()));
+        p.put(("#llvm.memory_effects<", List(entries), ">"));
+    }
+}
+
+pub(super) fn parse_attr(p: &mut Parser, name: &str) -> Result<Option<Attr>> {
+    if name != "memory_effects" {
+        return Ok(None);
+    }
+    let mut effects = MemoryEffects([Access::ReadWrite; MEMORY_KINDS.len()]);
+    p.delimited("<>", |p| {
+        let kind = MEMORY_KINDS
+            .iter()
+            .position(|kind| p.eat(kind))
+            .ok_or_else(|| p.unexpected("expected a kind of memory"))?;
+        p.expect("=")?;
+        effects.0[kind] = Access::of(p.enum_attr(Access::DEF)?).unwrap_or(Access::ReadWrite);
+        Ok(())
+    })?;
+    Ok(Some(Attr::dialect(effects)))
 }
 
 /// Sets the attribute `name` to the case of `def` that is next, if one is.

@@ -24,4 +24,5 @@ pub use types::*;
 pub static DIALECT: Dialect =
     Dialect::new("llvm", &[aggregates::OPS, arithmetic::OPS, control::OPS, intrinsics::OPS, memory::OPS, symbols::OPS])
         .enums(&[&FAST_MATH, Linkage::DEF, CallingConvention::DEF, TailCall::DEF])
+        .attrs(attrs::parse_attr)
         .types(types::parse);

@@ -6,6 +6,7 @@ use spirl_ir::prelude::*;
 use super::*;
 
 attr_constraints! {
+    EFFECTS "LLVM memory effects" = |attr| attr.downcast::<MemoryEffects>().is_some();
     SIGNATURE "type attribute of LLVM function type" = |attr| attr.as_type().and_then(signature).is_some();
 }
 
@@ -13,6 +14,8 @@ const NAME: AttrDef = required("sym_name", SYMBOL_NAME_ATTR);
 const LINKAGE: AttrDef = defaulted("linkage", Linkage::ATTR, || Linkage::External.attr());
 const CONVENTION: AttrDef = defaulted("CConv", CallingConvention::ATTR, || CallingConvention::C.attr());
 const VISIBILITY: AttrDef = defaulted("visibility_", I64_ATTR, || Attr::i64(0));
+
+const UNNAMED_ADDRESS: AttrDef = optional_attr("unnamed_addr", I64_ATTR);
 
 const fn flag(name: &'static str) -> AttrDef {
     optional_attr(name, UNIT_ATTR)
@@ -29,9 +32,11 @@ ops! { DIALECT;
             LINKAGE,
             CONVENTION,
             VISIBILITY,
+            UNNAMED_ADDRESS,
             optional_attr("arg_attrs", DICT_ARRAY_ATTR),
             optional_attr("res_attrs", DICT_ARRAY_ATTR),
             optional_attr("passthrough", ARRAY_ATTR),
+            optional_attr("memory_effects", EFFECTS),
             flag("always_inline"), flag("no_inline"), flag("convergent"), flag("no_unwind"), flag("will_return"),
         ])
         .with(Traits::ALLOCATION_SCOPE)
@@ -44,6 +49,7 @@ ops! { DIALECT;
             required("global_type", TYPE_ATTR),
             LINKAGE,
             VISIBILITY,
+            UNNAMED_ADDRESS,
             flag("constant"),
             optional_attr("value", ANY_ATTR),
             optional_attr("alignment", I64_ATTR),
@@ -97,7 +103,7 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
 /// The attributes with default values that a custom form leaves out, if `op` has those values.
 fn elided<'a>(op: OpRef, always: &[&'a str]) -> Vec<&'a str> {
     let is_zero = |name: &&str| op.attr(name).is_some_and(|attr| attr == Attr::i64(0) || attr == FAST_MATH.attr(0));
-    ["visibility_", "fastmathFlags"].into_iter().filter(is_zero).chain(always.iter().copied()).collect()
+    ["visibility_", "unnamed_addr", "fastmathFlags"].into_iter().filter(is_zero).chain(always.iter().copied()).collect()
 }
 
 fn print_func(p: &mut Printer, op: OpRef) {

@@ -6,7 +6,7 @@ use spirl_pass::convert::{Converted, refuse};
 use spirl_spirv::{self as spirv, ExecutionMode, FunctionControl, SpirvType, StorageClass};
 
 use super::{Cv, Row};
-use crate::dialect::{self as llvm, Linkage};
+use crate::dialect::{self as llvm, Access, Linkage, MemoryEffects};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -53,15 +53,14 @@ fn function(cv: &mut Cv, op: OpRef) -> Converted {
     let new = cv.op_with(&llvm::FUNC, &[], &[], &[("function_type", Attr::of_type(ty))]);
     cv.set_attr(new, "sym_name", op.attr("sym_name"));
     let control = FunctionControl::of(op.attr("function_control")).unwrap_or(FunctionControl::None);
-    let first = |choices: [(FunctionControl, &'static str); 2]| {
-        choices.into_iter().find(|choice| control.has(choice.0)).map(|choice| choice.1)
-    };
-    if let Some(name) = first([(FunctionControl::DontInline, "no_inline"), (FunctionControl::Inline, "always_inline")])
-    {
+    let hints = [(FunctionControl::DontInline, "no_inline"), (FunctionControl::Inline, "always_inline")];
+    if let Some((_, name)) = hints.into_iter().find(|hint| control.has(hint.0)) {
         cv.set_attr(new, name, Attr::unit());
     }
-    let promise = first([(FunctionControl::Const, "readnone"), (FunctionControl::Pure, "readonly")]);
-    cv.set_attr(new, "passthrough", promise.map(|name| Attr::array([Attr::string(name)])));
+    let promises = [(FunctionControl::Const, Access::None), (FunctionControl::Pure, Access::Read)];
+    if let Some((_, access)) = promises.into_iter().find(|promise| control.has(promise.0)) {
+        cv.set_attr(new, "memory_effects", Attr::dialect(MemoryEffects([access; 6])));
+    }
     cv.adopt_body(op, new);
     Ok(())
 }

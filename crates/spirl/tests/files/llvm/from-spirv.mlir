@@ -26,6 +26,7 @@ spirv.module Logical GLSL450 {
     spirv.Return
   }
   // MLIR 22 lets the bits of %new spill out of the field, and gives poison for a count of 0 or 32.
+  // For `Const` it writes `readnone`, which LLVM no longer accepts on a function.
   spirv.func @field(%base: i32, %new: i32, %offset: i32, %count: i32) -> i32 "Inline|Const" {
     %0 = spirv.BitFieldInsert %base, %new, %offset, %count : i32, i32, i32
     spirv.ReturnValue %0 : i32
