@@ -182,7 +182,7 @@ pub fn inline_call(b: &mut Builder, call: Op, callee: OpRef) -> Option<()> {
         }
         signature.results.iter().map(|&ty| b.add_argument(rest, ty, site)).collect()
     };
-    for op in b.ops_since(first_new) {
+    for op in b.ops_since(first_new).filter(|_| site != Loc::UNKNOWN) {
         let loc = Loc::new(LocKind::CallSite(b.ir.loc(op), site));
         b.set_loc(op, loc);
     }
