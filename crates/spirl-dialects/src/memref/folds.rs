@@ -98,7 +98,6 @@ pub(crate) fn asked_size(op: OpRef) -> Option<Mixed> {
         def if *def == ALLOC || *def == ALLOCA => mixed::merge(shape, maker.group("dynamicSizes")),
         def if *def == VIEW => mixed::merge(shape, maker.group("sizes")),
         def if *def == SUBVIEW => layout::kept(&Slice::of(maker).sizes, &layout::dropped_by(maker)?),
-        def if *def == REINTERPRET_CAST => Slice::of(maker).sizes,
         _ => return None,
     };
     Some(sizes[dimension])

@@ -100,6 +100,7 @@ impl Kind {
     /// A new op that combines two scalars or vectors, with these fast-math flags if they are floats.
     pub fn combine(self, b: &mut Builder, lhs: Value, rhs: Value, fastmath: Option<Attr>) -> Option<Value> {
         let ty = b.ty(lhs);
+        require!(!ty.element().is_integer() || ty.element().is_signless());
         let flags = fastmath.filter(|_| ty.element().is_float()).map(|flags| ("fastmath", flags));
         Some(b.value_with(self.op(ty.element())?, &[lhs, rhs], ty, flags.as_slice()))
     }

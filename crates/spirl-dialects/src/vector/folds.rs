@@ -127,10 +127,8 @@ pub(super) fn to_elements(b: &mut Builder, op: Op) -> Option<Folded> {
     if let Some(whole) = b.defined_by(source, &FROM_ELEMENTS) {
         return Folded::to_all(b.operands(whole).iter().copied());
     }
-    match splatted(b, source) {
-        Some(scalar) => Folded::to_all(b.results(op).map(|_| scalar)),
-        None => with_source(b, op, through(b, op, &SHAPE_CAST)?),
-    }
+    let scalar = splatted(b, source)?;
+    Folded::to_all(b.results(op).map(|_| scalar))
 }
 
 pub(super) fn constant_mask(b: &mut Builder, op: Op) -> Option<Folded> {

@@ -49,6 +49,11 @@ pub fn masking(ir: &Body, op: Op) -> Option<Op> {
     ir.parent(op).filter(|&parent| ir.is(parent, &MASK))
 }
 
+/// A masked op reads its mask, so it is not the same as one elsewhere with the same operands.
+pub(super) fn effects(op: OpRef) -> Effects {
+    Effects { reads: masking(op.ir, op.id).is_some(), ..Effects::NONE }
+}
+
 /// The op that a `vector.mask` holds, unless it is empty.
 pub fn masked_op(ir: &Body, mask: Op) -> Option<Op> {
     ir.first_op(ir.entry_of(mask, 0)?).filter(|&first| ir.next(first).is_some())

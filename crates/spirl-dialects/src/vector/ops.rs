@@ -79,6 +79,7 @@ const ADDS_BY_DEFAULT: AttrDef = defaulted("kind", KIND, || Kind::Add.attr());
 const TRANSFER_ATTRS: &[AttrDef] = &[required("permutation_map", AFFINE_MAP_ATTR), required("in_bounds", BOOL_ARRAY)];
 
 static PURE: OpSpec = OpSpec::NEW.with(Traits::PURE).directives(&[&mixed::SQUARE, &ELEMENTS]);
+static MASKABLE: OpSpec = PURE.effects(masking::effects);
 static CONVERSION: OpSpec = PURE
     .operands(&[one("source", ANY_RANK)])
     .results(&[one("result", ANY_RANK)])
@@ -271,7 +272,7 @@ ops! { DIALECT;
         .format("$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")
         .evaluate(|e| e.float(0)?.mul_add(&e.float(1)?, &e.float(2)?).map(Scalar::Float));
     /// The elements of a one-dimensional vector combined into one.
-    REDUCTION "vector.reduction" = PURE
+    REDUCTION "vector.reduction" = MASKABLE
         .attrs(&[required("kind", KIND), FAST_MATH_ATTR])
         .operands(&[one("vector", ANY_RANK), optional("acc", ANY)])
         .results(&[one("dest", ANY)])
@@ -280,7 +281,7 @@ ops! { DIALECT;
         .verify(checks::reduction)
         .rewrites(&[reduction_rewrites::single_element]);
     /// A vector with the elements along some dimensions combined.
-    MULTI_REDUCTION "vector.multi_reduction" = PURE
+    MULTI_REDUCTION "vector.multi_reduction" = MASKABLE
         .attrs(&[required("kind", KIND), required("reduction_dims", DENSE_I64_ARRAY_ATTR)])
         .operands(&[one("source", VECTOR), one("acc", ANY)])
         .results(&[one("dest", ANY)])
@@ -297,7 +298,7 @@ ops! { DIALECT;
         .format("$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)")
         .verify(checks::scan);
     /// Products of the elements of two vectors, combined into an accumulator, as in a matrix product.
-    CONTRACT "vector.contract" = PURE
+    CONTRACT "vector.contract" = MASKABLE
         .operands(&[one("lhs", VECTOR), one("rhs", VECTOR), one("acc", ANY)])
         .attrs(&[required("indexing_maps", ARRAY_ATTR), required("iterator_types", ITERATORS), ADDS_BY_DEFAULT])
         .results(&[one("result", ANY)])
@@ -309,7 +310,7 @@ ops! { DIALECT;
         .verify(contraction::verify)
         .rewrites(&[reduction_rewrites::added_to_contraction]);
     /// The product of each element of one vector with each of another, or with a scalar.
-    OUTER_PRODUCT "vector.outerproduct" = PURE
+    OUTER_PRODUCT "vector.outerproduct" = MASKABLE
         .operands(&[one("lhs", VECTOR), one("rhs", ANY), optional("acc", VECTOR)])
         .attrs(&[ADDS_BY_DEFAULT])
         .results(&[one("result", VECTOR)])

@@ -14,6 +14,7 @@ fn replace_single(
 ) -> Option<()> {
     let (holder, ty) = (masking(b, op), b.result_type(op));
     Kind::of_op(b.view(op)).op(ty.element())?;
+    require!(!ty.element().is_integer() || ty.element().is_signless());
     let root = holder.unwrap_or(op);
     b.seek(Position::Before(root));
     let reshaped = |b: &mut Builder, value: Value| match ty.is_vector() {
