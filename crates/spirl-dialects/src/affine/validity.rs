@@ -58,5 +58,10 @@ pub(super) fn is_dimension(user: OpRef, value: Value) -> bool {
         })
     };
     let is_affine = |op: OpRef| [&APPLY, &LINEARIZE_INDEX, &DELINEARIZE_INDEX].contains(&op.def());
-    follows_from(user, value, |value| is_counter(value) || !user.defining(value).is_some_and(is_affine) && is_symbol(user, value), is_affine)
+    follows_from(
+        user,
+        value,
+        |value| is_counter(value) || !user.defining(value).is_some_and(is_affine) && is_symbol(user, value),
+        is_affine,
+    )
 }

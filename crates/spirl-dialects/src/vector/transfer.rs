@@ -76,7 +76,8 @@ fn mask_type(vector: Type, along: &[Option<usize>]) -> Type {
 
 pub(super) fn effects(op: OpRef) -> Effects {
     let (is_memory, is_read) = (op.ty(op.group("base")[0]).is_memref(), op.is(&TRANSFER_READ));
-    Effects { reads: is_memory && is_read, writes: is_memory && !is_read, ..Effects::NONE }.and(super::masking::effects(op))
+    Effects { reads: is_memory && is_read, writes: is_memory && !is_read, ..Effects::NONE }
+        .and(super::masking::effects(op))
 }
 
 fn is_base(ty: Type) -> bool {

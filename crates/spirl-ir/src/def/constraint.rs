@@ -2,6 +2,8 @@
 
 use crate::{Attr, AttrKind, EnumDef, Parser, Printer, Result, Type};
 
+type TypeTest = fn(Type) -> bool;
+
 /// A set of types.
 #[derive(Clone, Copy)]
 pub struct TypeConstraint {
@@ -12,7 +14,7 @@ pub struct TypeConstraint {
     /// The only type in the set, which a format can then leave out.
     pub only: Option<fn() -> Type>,
     /// The kind of type that a format's parser demands: its name, and a test for it.
-    pub kind: Option<(&'static str, fn(Type) -> bool)>,
+    pub kind: Option<(&'static str, TypeTest)>,
 }
 
 impl TypeConstraint {
