@@ -31,7 +31,7 @@ ops! { DIALECT;
         ])
         .regions(&[RegionDef::any("body")])
         .with(Traits::ISOLATED.and(Traits::SYMBOL).and(Traits::FUNCTION).and(Traits::ALLOCATION_SCOPE))
-        .interfaces(&[&Inlinable { returns: &[&RETURN], branch: &crate::cf::BR }])
+        .interfaces(&[&Inlinable { returns: &[&RETURN], branch: &crate::cf::BR, prepare: None }])
         .default_dialect("func")
         .syntax(|p, state| p.function(state), |p, op| p.function(op))
         .verify(verify_func);

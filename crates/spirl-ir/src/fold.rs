@@ -179,7 +179,11 @@ impl Builder<'_> {
         let first_new = self.op_limit();
         let values = folded.0.iter().zip(self.results(op)).map(|(folded, result)| match *folded {
             FoldResult::Value(value) => Some(value),
-            FoldResult::Attr(attr) => self.materialize(self.def(op).dialect, attr, self.ty(result)),
+            FoldResult::Attr(attr) => self.materialize(self.def(op).dialect, attr, self.ty(result)).or_else(|| {
+                // A dialect without an op for poison borrows the one that brought the poison.
+                let source = self.operands(op).iter().find(|&&it| attr.is_poison() && self.constant(it) == Some(attr));
+                self.materialize(self.def(self.defining_op(*source?)?).dialect, attr, self.ty(result))
+            }),
         });
         let values = values.collect::<Option<Few<_>>>();
         if values.is_none() {

@@ -100,7 +100,7 @@ impl Cse {
 
     fn regions_of(&mut self, b: &mut Builder, op: Op) -> bool {
         // An unregistered op might be isolated, so nothing from outside may be used in it.
-        let hidden = b.def(op).has(Traits::UNREGISTERED).then(|| std::mem::take(&mut self.known));
+        let hidden = b.def(op).has(Traits::UNREGISTERED.and(Traits::STAGED)).then(|| std::mem::take(&mut self.known));
         let writes =
             (0..b.regions(op).len()).fold(false, |writes, index| writes | self.region(b, b.regions(op)[index]));
         hidden.into_iter().for_each(|known| self.known = known);

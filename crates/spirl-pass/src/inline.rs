@@ -18,6 +18,8 @@ pub struct Inlinable {
     pub returns: &'static [&'static OpDef],
     /// The branch that a return becomes, if the function has several blocks.
     pub branch: &'static OpDef,
+    /// Readies the place of a call for the callee's body, or returns `None`, having changed nothing, to refuse.
+    pub prepare: Option<fn(&mut Builder, Op, OpRef) -> Option<()>>,
 }
 
 /// Inlines calls, and drops the private functions that are then unused.
@@ -161,6 +163,7 @@ pub fn inline_call(b: &mut Builder, call: Op, callee: OpRef) -> Option<()> {
         && (only_return.is_some() || holder.is_none_or(|holder| !holder.might_have(Traits::SINGLE_BLOCK)))
         && source.walk().all(can_move);
     is_allowed.then_some(())?;
+    rules.prepare.map_or(Some(()), |prepare| prepare(b, call, callee))?;
 
     let (first_new, site, mut map) = (b.op_limit(), b.ir.loc(call), CloneMap::default());
     map.values.extend(source.arguments(entry).iter().copied().zip(b.operands(call).iter().copied()));

@@ -193,7 +193,10 @@ pub fn op_needs(op: OpRef, visit: Visit) {
                 literal_needs(op, instruction.row, visit);
             }
         }
-        None if op.is(&ARM_GRAPH_OUTPUTS) => visit(Need::Capability(&[Capability::GraphARM])),
+        None if op.is(&ARM_GRAPH_OUTPUTS) => {
+            visit(Need::Capability(&[Capability::GraphARM]));
+            visit(Need::Extension(&[Extension::SPV_ARM_graph], None));
+        }
         None if op.is(&GLOBAL) => ops::structure::global_instruction(op).into_iter().for_each(|it| it.0.needs(visit)),
         None => {}
     }

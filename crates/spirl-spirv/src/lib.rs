@@ -13,7 +13,9 @@ mod debug;
 mod decorations;
 mod export;
 pub mod grammar;
+mod import;
 mod instruction;
+mod link;
 mod ops;
 mod passes;
 mod syntax;
@@ -24,7 +26,9 @@ pub use availability::{Need, op_needs, type_needs, value_needs};
 pub use build::*;
 pub use export::{MAGIC, export, export_with_lines, to_bytes};
 pub use grammar::enums::*;
+pub use import::{import, import_words, is_binary};
 pub use instruction::Instruction;
+pub use link::{LinkOptions, link};
 pub use ops::regular::regular_op;
 pub use ops::{
     arithmetic::*, atomics::*, bits::*, casts::*, cl, composites::*, constants::*, constructs::*, control_flow::*, gl,

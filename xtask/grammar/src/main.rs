@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use rspirv::grammar::{ExtendedInstruction, GLSL_STD_450_INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
+use rspirv::grammar::{
+    DEBUGINFO_INSTRUCTION_TABLE, ExtendedInstruction, GLSL_STD_450_INSTRUCTION_TABLE,
+    OPENCL_DEBUGINFO_100_INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE,
+};
 use rspirv2::core::grammar::GRAMMAR_CORE;
 use rspirv2::meta::{Category, Enumerant, OperandKind, OperandSpecMeta, Quantifier};
 
@@ -58,7 +61,7 @@ fn core_table() -> String {
     instructions.sort_by_key(|instruction| instruction.opcode);
     let rows = instructions.iter().map(|it| {
         let class = it.class.map(|class| class.tag).filter(|tag| !tag.starts_with('@')).unwrap_or("Reserved");
-        format!("{} {} {class} {}{}\n", it.opcode, &it.opname[2..], availability!(it), operands(it.operands))
+        format!("{} {} {class} {}{}\n", it.opcode, names::instruction(it.opname), availability!(it), operands(it.operands))
     });
     rows.collect()
 }
@@ -124,7 +127,7 @@ fn rust_enumerations() -> String {
 }
 
 fn rust_opcodes() -> String {
-    let named = GRAMMAR_CORE.grammar.insts.iter().map(|it| format!("{} = {}", &it.opname[2..], it.opcode));
+    let named = GRAMMAR_CORE.grammar.insts.iter().map(|it| format!("{} = {}", names::instruction(it.opname), it.opcode));
     format!("opcodes! {{\n{}}}\n", wrapped(named))
 }
 
@@ -136,6 +139,8 @@ fn main() -> std::io::Result<()> {
         ("core.txt", table(core_table())),
         ("glsl.txt", table(extended_table(GLSL_STD_450_INSTRUCTION_TABLE.iter(), "Shader"))),
         ("opencl.txt", table(extended_table(OPENCL_STD_100_INSTRUCTION_TABLE.iter(), "Kernel"))),
+        ("debug_info.txt", table(extended_table(DEBUGINFO_INSTRUCTION_TABLE.iter(), "-"))),
+        ("opencl_debug_info.txt", table(extended_table(OPENCL_DEBUGINFO_100_INSTRUCTION_TABLE.iter(), "-"))),
         ("enumerants.txt", table(enumerant_table())),
         ("enums.rs", format!("// {NOTICE}\n{}", rust_enumerations())),
         ("opcodes.rs", format!("// {NOTICE}\n{}", rust_opcodes())),

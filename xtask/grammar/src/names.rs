@@ -16,7 +16,8 @@ const RENAMED: &[(&str, &str)] = &[
         OptNoneEXT OptNoneINTEL  UniformAndStorageBuffer16BitAccess StorageUniform16
         StorageTensorArrayDynamicIndexingARM StorageTensorArrayDynamicIndexingEXT
         StorageTensorArrayNonUniformIndexingARM StorageTensorArrayNonUniformIndexingEXT
-        BFloat16ConversionINTEL Bfloat16ConversionINTEL  BlockingPipesALTERA BlockingPipesALTERA",
+        BFloat16ConversionINTEL Bfloat16ConversionINTEL  BlockingPipesALTERA BlockingPipesALTERA
+        SplitBarrierEXT SplitBarrierINTEL",
     ),
     ("CooperativeMatrixLayout", "RowMajorKHR RowMajor  ColumnMajorKHR ColumnMajor"),
     (
@@ -47,6 +48,15 @@ const RENAMED: &[(&str, &str)] = &[
         "UncachedINTEL Uncached  WriteThroughINTEL WriteThrough  WriteBackINTEL WriteBack  StreamingINTEL Streaming",
     ),
 ];
+
+/// The name of an instruction, without `Op`.
+pub fn instruction(name: &'static str) -> &'static str {
+    match name {
+        "OpControlBarrierArriveEXT" => "ControlBarrierArriveINTEL",
+        "OpControlBarrierWaitEXT" => "ControlBarrierWaitINTEL",
+        _ => &name[2..],
+    }
+}
 
 /// The spellings of an enumerant, the printed one first.
 pub fn enumerant(kind: &str, symbol: &'static str, aliases: &[&'static str]) -> Vec<&'static str> {

@@ -54,6 +54,8 @@ traits! {
     SINGLE_BLOCK,
     /// Its blocks have roles, so none is erased for being unreachable or merged with another.
     KEEPS_BLOCKS,
+    /// The ops in its regions are worked out at another time than those around it, which cannot stand for them.
+    STAGED,
     /// Its blocks need no terminator.
     NO_TERMINATOR,
     /// Its regions take no arguments.

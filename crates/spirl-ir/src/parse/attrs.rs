@@ -129,7 +129,9 @@ impl Parser<'_> {
         let ty = self.optional_colon_type(ty)?.unwrap_or(if number.is_float { Type::F64 } else { Type::I64 });
         let problem = match ty.kind() {
             TypeKind::Float(kind) => return Ok(AttrKind::Float(ty, self.float_literal(at, number, negative, *kind)?)),
-            _ if number.is_float => "floating point value not valid for specified type",
+            _ if number.is_float => {
+                return Err(self.error(self.pos, "floating point value not valid for specified type"));
+            }
             _ if !ty.is_scalar() => "integer literal not valid for specified type",
             _ if negative && ty.is_unsigned() => "negative integer literal not valid for unsigned integer type",
             _ => match integer_literal(number, negative, ty) {

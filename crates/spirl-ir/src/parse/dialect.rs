@@ -90,7 +90,8 @@ impl<'a> Parser<'a> {
             self.seek(at + keyword.len());
             keyword
         });
-        let parsed = hook(self, dialect, keyword)?;
+        let parsed = hook(self, dialect, keyword)
+            .map_err(|error| has_body.then(|| self.balanced_end(name_end).err()).flatten().unwrap_or(error))?;
         let parsed = parsed
             .ok_or_else(|| self.error(at, format_args!("unknown {what} `{keyword}` in dialect `{dialect_name}`")))?;
         if mnemonic.is_none() {

@@ -20,9 +20,10 @@ pub fn verify(context: &Context, op: OpRef) -> Result {
 pub fn verify_alone(context: &Context, op: OpRef) -> Result {
     if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id) && op.def().layout().is_self_contained) {
         declared::verify(op)?;
-        traits::verify(context, op)?;
+        traits::verify(op)?;
     }
-    op.def().verify.map_or(Ok(()), |check| check(op))
+    op.def().verify.map_or(Ok(()), |check| check(op))?;
+    if op.def().has(Traits::FUNCTION) { crate::function::verify(context, op) } else { Ok(()) }
 }
 
 /// Adds the note that shows the op at fault, if the error is about `op`.

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use crate::print::Quoted;
-use crate::{Context, OpRef, Result, Traits, Type, ensure};
+use crate::{OpRef, Result, Traits, Type, ensure};
 
 const ABOUT_TYPES: Traits = Traits::SAME_TYPES
     .and(Traits::SAME_OPERAND_TYPES)
@@ -14,7 +14,7 @@ const ABOUT_TYPES: Traits = Traits::SAME_TYPES
 const ABOUT_ROLE: Traits = Traits::TERMINATOR.and(Traits::SYMBOL).and(Traits::OPTIONAL_SYMBOL).and(Traits::FUNCTION);
 
 #[inline]
-pub(super) fn verify(context: &Context, op: OpRef) -> Result {
+pub(super) fn verify(op: OpRef) -> Result {
     let def = op.def();
     if def.has(ABOUT_TYPES) {
         let (operands, mut results) = (op.operands(), op.results());
@@ -26,7 +26,7 @@ pub(super) fn verify(context: &Context, op: OpRef) -> Result {
         }
     }
     if def.has(ABOUT_ROLE) {
-        role(context, op)?;
+        role(op)?;
     }
     Ok(())
 }
@@ -100,7 +100,7 @@ fn related_types(op: OpRef) -> Result {
 }
 
 #[inline(never)]
-fn role(context: &Context, op: OpRef) -> Result {
+fn role(op: OpRef) -> Result {
     let def = op.def();
     if def.has(Traits::TERMINATOR) {
         ensure!(op.ir.next(op.id).is_none(), op, "must be the last operation in the parent block");
@@ -109,7 +109,7 @@ fn role(context: &Context, op: OpRef) -> Result {
     if def.has(Traits::SYMBOL) || def.has(Traits::OPTIONAL_SYMBOL) && op.attr("sym_name").is_some() {
         super::symbols::verify_symbol(op)?;
     }
-    if def.has(Traits::FUNCTION) { crate::function::verify(context, op) } else { Ok(()) }
+    Ok(())
 }
 
 fn branches(op: OpRef) -> Result {

@@ -30,7 +30,7 @@ enum EdgeValues {
 
 pub(super) struct Flow {
     /// The label of the block being written.
-    label: u32,
+    pub label: u32,
     /// Whether the block being written can run more than once.
     pub may_repeat: bool,
     /// The block whose ops go on in the one being written.

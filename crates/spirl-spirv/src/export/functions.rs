@@ -23,6 +23,8 @@ pub(super) struct Function<'a, 'e> {
     /// The instructions, without the variables and the phis.
     pub code: Vec<u32>,
     variables: Vec<u32>,
+    /// The label of the block in which each sampled image was last made.
+    sampled_images: HashMap<Value, u32>,
     pub flow: super::blocks::Flow,
     /// The file, line and column in force.
     pub line: Option<[u32; 3]>,
@@ -78,6 +80,7 @@ impl Exporter<'_> {
                 labels: vec![0; ir.block_limit()],
                 code: Vec::with_capacity(ir.op_limit() * 5),
                 variables: Vec::new(),
+                sampled_images: HashMap::new(),
                 flow: super::blocks::Flow::new(ir),
                 line: None,
             };
@@ -170,6 +173,9 @@ impl Function<'_, '_> {
     pub fn instruction(&mut self, id: Op) -> Result {
         let op = self.op.with(id);
         let Some(instruction) = Instruction::of(op.def()).filter(|it| it.is_local) else { return self.special(op) };
+        if !self.sampled_images.is_empty() || instruction.is(opcode::SampledImage) {
+            self.keep_sampled_images_local(op, instruction)?;
+        }
         self.locate(op.loc())?;
         let (row, mut words) = (instruction.row, Words::new());
         let mut opcode = if instruction.table.is_core() { row.number } else { opcode::ExtInst };
@@ -186,6 +192,24 @@ impl Function<'_, '_> {
         self.operands(op, instruction, &mut words)?;
         self.emit(opcode, &words)?;
         if row.has_result { self.annotate(op, words[usize::from(row.has_type)]) } else { Ok(()) }
+    }
+
+    /// Makes again a sampled image that `op` uses in a later block, which a binary may not do. Inlining causes that.
+    fn keep_sampled_images_local(&mut self, op: OpRef, instruction: &Instruction) -> Result {
+        if instruction.is(opcode::SampledImage) {
+            self.sampled_images.insert(op.result(0), self.flow.label);
+        }
+        for &value in op.operands() {
+            if let Some(maker) = self
+                .ir
+                .defining_op(value)
+                .filter(|_| self.sampled_images.get(&value).is_some_and(|&label| label != self.flow.label))
+            {
+                self.values[value.index()] = 0;
+                self.instruction(maker)?;
+            }
+        }
+        Ok(())
     }
 
     /// Mends the instructions that the IR's types can make invalid. Returns the value that stands for one not needed.
@@ -215,7 +239,7 @@ impl Function<'_, '_> {
     fn operands(&mut self, op: OpRef, instruction: &Instruction, words: &mut Words) -> Result {
         let Some(steps) = &instruction.steps else {
             let pieces =
-                operands::write(&instruction.row.operands, ops::regular::items(op)).map_err(|it| op.error(it))?;
+                operands::write_instruction(instruction.row, ops::regular::items(op)).map_err(|it| op.error(it))?;
             let (values, opcode) =
                 (&mut self.values, if instruction.table.is_core() { instruction.row.number } else { 0 });
             return self

@@ -5,6 +5,7 @@ use spirl_ir::prelude::*;
 
 use super::{Exporter, Section, Words};
 use crate::debug::DebugInfo;
+use crate::grammar::operands::{self, Item};
 use crate::grammar::{CORE, Count, Kind, opcode};
 use crate::ops::constants::constituents;
 use crate::ops::structure::{global_instruction, symbol_in};
@@ -83,8 +84,15 @@ impl Exporter<'_> {
         if op.is(&GLOBAL) {
             let ((row, operands), mut words) = (global_instruction(op)?, Words::new());
             return match (operands, referenced_type(op)) {
-                (&[value], Some(ty)) if row.number == opcode::Constant => self.constant_instruction(value, ty),
-                _ => self.push_attrs(&mut words, row.number, &row.operands, operands).map(|()| (row.number, words)),
+                (&[value], Some(ty)) if matches!(row.number, opcode::Constant | opcode::SpecConstant) => {
+                    let (plain, words) = self.constant_instruction(value, ty)?;
+                    Ok((if plain == opcode::Constant { row.number } else { plain }, words))
+                }
+                _ => {
+                    let pieces = operands::write_instruction(row, operands.iter().copied().map(Item::Attr))
+                        .map_err(|it| op.error(it))?;
+                    self.push_pieces(&mut words, row.number, &pieces, |_, _| 0).map(|()| (row.number, words))
+                }
             };
         }
         let is_composite = op.is(&SPEC_CONSTANT_COMPOSITE) || op.is(&EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE);

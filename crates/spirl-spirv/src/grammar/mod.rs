@@ -21,6 +21,12 @@ pub static OPENCL: Table = Table::new("OpenCL.std", "CL.", include_str!("generat
 /// The tables whose instructions are ops.
 pub static INSTRUCTION_SETS: [&Table; 3] = [&GLSL, &OPENCL, &CORE];
 
+/// The other sets whose operands are not all ids.
+static DEBUG_INFO_SETS: [Table; 2] = [
+    Table::new("DebugInfo", "", include_str!("generated/debug_info.txt")),
+    Table::new("OpenCL.DebugInfo.100", "", include_str!("generated/opencl_debug_info.txt")),
+];
+
 static ENUMERANTS: &str = include_str!("generated/enumerants.txt");
 
 /// What one operand is.

@@ -3,12 +3,13 @@
 //! As an attribute, a word is an integer, an enumerant or an opcode is its name in a string, and an id is a symbol, a
 //! type, a constant or a string.
 
+use std::borrow::Cow;
 use std::iter::Peekable;
 
 use smallvec::SmallVec;
 use spirl_ir::{Attr, AttrKind, Float, FloatKind, Sym, Type, Value};
 
-use super::{CORE, Count, Kind};
+use super::{CORE, Count, DEBUG_INFO_SETS, Kind, Row};
 
 /// An operand as the IR holds it.
 #[derive(Clone, Copy)]
@@ -33,6 +34,22 @@ pub enum Read {
 }
 
 pub type Pieces = SmallVec<[Piece; 8]>;
+
+/// The operands of `row`. Those of an extended instruction follow from its set and number, and else are all ids.
+pub fn of_instruction(row: &'static Row, set: Option<Sym>, number: Option<u32>) -> Cow<'static, [(Kind, Count)]> {
+    let table =
+        DEBUG_INFO_SETS.iter().find(|table| row.name == "ExtInst" && set.is_some_and(|set| set.as_str() == table.name));
+    match table.and_then(|table| table.get(number?)) {
+        Some(extended) => [&row.operands[..2], &extended.operands].concat().into(),
+        None => row.operands[..].into(),
+    }
+}
+
+/// The pieces for `items`, which are all the operands of the instruction `row`.
+pub fn write_instruction(row: &'static Row, items: impl Iterator<Item = Item> + Clone) -> Result<Pieces, String> {
+    let attr = |index| if let Some(Item::Attr(attr)) = items.clone().nth(index) { Some(attr) } else { None };
+    write(&of_instruction(row, attr(0).and_then(Attr::as_str), attr(1).and_then(word_of)), items)
+}
 
 /// The pieces for all of `items`.
 pub fn write(operands: &[(Kind, Count)], items: impl IntoIterator<Item = Item>) -> Result<Pieces, String> {

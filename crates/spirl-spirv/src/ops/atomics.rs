@@ -42,6 +42,17 @@ static COMPARE: OpSpec = OpSpec::NEW
         type($pointer)",
     );
 
+/// A scope, with the second error that MLIR gives for a wrong one.
+static SCOPE_CASE: Directive = Directive {
+    name: "Scope",
+    parse: |p, state, fields| {
+        let second = "failed to parse SPIRV_ScopeAttr parameter 'value' which is to be a `::mlir::spirv::Scope`";
+        let scope = p.enum_attr(Scope::DEF).map_err(|error| error.and(p.op_error(p.pos(), second)))?;
+        Ok(state.set_field_attr(fields[0], scope))
+    },
+    print: |p, op, fields| p.field(op, fields[0]),
+};
+
 static SPLIT_BARRIER: OpSpec =
     OpSpec::NEW.attrs(&BARRIER).format("$execution_scope $memory_scope $memory_semantics attr-dict");
 
@@ -82,12 +93,14 @@ ops! { DIALECT;
     ATOMIC_COMPARE_EXCHANGE_WEAK "spirv.AtomicCompareExchangeWeak" = COMPARE;
     /// Waits for the other invocations of a group, and orders memory.
     CONTROL_BARRIER "spirv.ControlBarrier" = SPLIT_BARRIER
-        .format("$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict")
+        .directives(&[&SCOPE_CASE])
+        .format("custom<Scope>($execution_scope) `,` custom<Scope>($memory_scope) `,` $memory_semantics attr-dict")
         .verify(verify_semantics);
     /// Orders memory.
     MEMORY_BARRIER "spirv.MemoryBarrier" = OpSpec::NEW
         .attrs(&[SCOPE, BARRIER[2]])
-        .format("$memory_scope `,` $memory_semantics attr-dict")
+        .directives(&[&SCOPE_CASE])
+        .format("custom<Scope>($memory_scope) `,` $memory_semantics attr-dict")
         .verify(verify_semantics);
     /// Announces arrival at a barrier without waiting.
     INTEL_CONTROL_BARRIER_ARRIVE "spirv.INTEL.ControlBarrierArrive" = SPLIT_BARRIER;

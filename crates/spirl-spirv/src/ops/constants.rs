@@ -67,7 +67,8 @@ ops! { DIALECT;
         .results(&[one("result", ANY)])
         .regions(&[RegionDef::single("body")])
         .types(&[IN_FUNCTION])
-        .with(Traits::PURE)
+        .with(Traits::PURE.and(Traits::STAGED))
+        .rewrites(&[super::rewrites::folded_operation])
         .syntax(parse_operation, print_operation)
         .verify_regions(verify_operation);
     /// Gives the result of a `spirv.SpecConstantOperation`.

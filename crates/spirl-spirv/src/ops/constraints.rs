@@ -116,7 +116,7 @@ constraints! {
     SPIRV [
         "void or bool", int, any_float, vector, "any SPIR-V pointer type", aggregates,
         "any SPIR-V sampled image type or any SPIR-V image type or any SPIR-V tensorArm type"
-    ] = |ty| is_spirv(ty) || ty == Type::NONE;
+    ] = |ty| is_value(ty) || ty == Type::NONE;
 }
 
 spirl_ir::attr_constraints! {

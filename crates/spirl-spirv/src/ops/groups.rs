@@ -235,17 +235,21 @@ fn verify_block(op: OpRef, value: Type) -> Result {
     Ok(())
 }
 
+// MLIR reads the storage class before the operands but does not print it, so here the pointer's type follows instead.
 fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
-    let storage = StorageClass(parse_quoted_case(p, StorageClass::DEF, "storage_class")?);
+    let storage = p.at("\"").then(|| parse_quoted_case(p, StorageClass::DEF, "storage_class")).transpose()?;
     let operands = parse_operands(p, 2)?;
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
-    p.add_operands(state, &operands, &[pointer(ty.element(), storage), ty])
+    let target = match storage {
+        Some(storage) => pointer(ty.element(), StorageClass(storage)),
+        None => p.expect("through").and_then(|()| p.ty())?,
+    };
+    p.add_operands(state, &operands, &[target, ty])
 }
 
 fn print_block_write(p: &mut Printer, op: OpRef) {
-    super::memory::print_storage(p, op, 0);
-    p.put((", ", op.operand(1)));
+    p.put((" ", op.operands()));
     p.attr_dict(op, &[]);
-    p.put((" : ", op.operand_type(1)));
+    p.put((" : ", op.operand_type(1), " through ", op.operand_type(0)));
 }

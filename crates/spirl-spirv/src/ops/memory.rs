@@ -76,7 +76,7 @@ fn parse_storage(p: &mut Parser) -> Result<StorageClass> {
 }
 
 /// Prints ` "Class" %pointer` for operand `index`.
-pub(super) fn print_storage(p: &mut Printer, op: OpRef, index: usize) {
+fn print_storage(p: &mut Printer, op: OpRef, index: usize) {
     let storage = op.operand_type(index).as_pointer().and_then(|it| StorageClass::DEF.case_name(it.storage.0));
     p.put((" \"", storage, "\" ", op.operand(index)));
 }

@@ -15,6 +15,7 @@ pub mod gl;
 pub(crate) mod graphs;
 pub(crate) mod groups;
 pub(crate) mod images;
+mod inlining;
 pub(crate) mod logical;
 pub(crate) mod matrices;
 mod meaning;

@@ -140,5 +140,5 @@ fn print(p: &mut Printer, op: OpRef) {
 
 fn verify(op: OpRef) -> Result {
     let Some(instruction) = Instruction::of(op.def()) else { return Ok(()) };
-    operands::write(&instruction.row.operands, items(op)).map(drop).map_err(|complaint| op.error(complaint))
+    operands::write_instruction(instruction.row, items(op)).map(drop).map_err(|complaint| op.error(complaint))
 }

@@ -53,6 +53,16 @@ pub fn negated_equality(b: &mut Builder, op: Op) -> Option<()> {
     b.replace_with(op, opposite, &[b.operand(compare, 0), b.operand(compare, 1)], &[])
 }
 
+/// A `spirv.SpecConstantOperation` whose op has folded away is what that folded to.
+pub fn folded_operation(b: &mut Builder, op: Op) -> Option<()> {
+    let end = b.last_op(b.entry_of(op, 0)?)?;
+    let value = b.operand(end, 0);
+    if b.is_defined_inside(value, op) {
+        b.move_op(b.defined_by(value, &CONSTANT)?, Position::Before(op));
+    }
+    b.replace(op, &[value])
+}
+
 /// An access chain of an access chain is one chain.
 pub fn chained_access(b: &mut Builder, op: Op) -> Option<()> {
     let inner = b.defined_by(b.operand(op, 0), &ACCESS_CHAIN)?;

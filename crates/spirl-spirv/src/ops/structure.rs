@@ -52,6 +52,7 @@ ops! { DIALECT;
             RES_ATTRS,
             LINKAGE,
         ])
+        .interfaces(&[&super::inlining::INLINABLE])
         .verify(verify_function);
     /// A variable outside any function.
     GLOBAL_VARIABLE "spirv.GlobalVariable" = IN_A_MODULE
@@ -203,25 +204,31 @@ fn print_function(p: &mut Printer, op: OpRef) {
     p.function_body(op);
 }
 
+/// The decorations of which an argument of type `ty` has to have one, if it leads into a physical buffer.
+pub(crate) fn aliasing_choices(ty: Type) -> Option<[Decoration; 2]> {
+    let pointee = ty.as_pointer()?.pointee;
+    if pointee.is::<PointerType>() && is_buffer_address(pointee) {
+        return Some([Decoration::AliasedPointer, Decoration::RestrictPointer]);
+    }
+    is_buffer_address(if pointee.is::<ArrayType>() { pointee } else { ty })
+        .then_some([Decoration::Aliased, Decoration::Restrict])
+}
+
 fn verify_function(op: OpRef) -> Result {
     let Some(signature) = op.signature() else { return Ok(()) };
     ensure!(signature.results.len() <= 1, op, "cannot have more than one result");
-    for (index, &ty) in signature.inputs.iter().enumerate().filter(|(_, ty)| ty.is::<PointerType>()) {
+    for (index, [aliased, restricted]) in
+        signature.inputs.iter().enumerate().filter_map(|(index, &ty)| Some((index, aliasing_choices(ty)?)))
+    {
         let attr = |name| op.argument_attrs(index).and_then(|attrs| attrs.get(name));
-        let has = |allowed: [Decoration; 2]| {
-            attr(DECORATIONS_ATTR).is_some()
-                || Decoration::of(attr(DECORATION_ATTR)).is_some_and(|it| allowed.contains(&it))
-        };
-        if ty.pointee().is::<PointerType>() && is_buffer_address(ty.pointee()) {
-            ensure!(
-                has([Decoration::AliasedPointer, Decoration::RestrictPointer]),
-                op,
-                "with a pointer points to a physical buffer pointer must be decorated either 'AliasedPointer' or 'RestrictPointer'"
-            );
-        } else if is_buffer_address(if ty.pointee().is::<ArrayType>() { ty.pointee() } else { ty }) {
-            let message = "with physical buffer pointer must be decorated either 'Aliased' or 'Restrict'";
-            ensure!(has([Decoration::Aliased, Decoration::Restrict]), op, "{message}");
-        }
+        let is_said = attr(DECORATIONS_ATTR).is_some()
+            || Decoration::of(attr(DECORATION_ATTR)).is_some_and(|it| it == aliased || it == restricted);
+        let what = if aliased == Decoration::Aliased { "" } else { "a pointer points to a " };
+        ensure!(
+            is_said,
+            op,
+            "with {what}physical buffer pointer must be decorated either '{aliased}' or '{restricted}'"
+        );
     }
     verify_entry_block(op)
 }
@@ -360,8 +367,10 @@ fn verify_global(op: OpRef) -> Result {
     ensure!(row.has_result == op.is_symbol(), op, "{} have a name for '{}'", must(row.has_result), row.name);
     ensure!(row.has_type == ty.is_some(), op, "{} have a type for '{}'", must(row.has_type), row.name);
     match (items, ty) {
-        (&[value], Some(ty)) if row.name == "Constant" => super::constants::check_value(value, ty, true),
-        _ => operands::write(&row.operands, items.iter().copied().map(Item::Attr)).map(drop),
+        (&[value], Some(ty)) if matches!(row.name, "Constant" | "SpecConstant") => {
+            super::constants::check_value(value, ty, true)
+        }
+        _ => operands::write_instruction(row, items.iter().copied().map(Item::Attr)).map(drop),
     }
     .map_err(|complaint| op.error(complaint))
 }

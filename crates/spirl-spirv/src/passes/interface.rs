@@ -32,11 +32,20 @@ pub fn fit_interfaces(module: &mut Body, version: Version) {
         let listed = module.attr(op, "interface").and_then(Attr::as_array).unwrap_or_default();
         let mut names: Vec<_> =
             listed.iter().filter_map(|it| it.as_symbol()).filter(|&it| is_listed(module, it, version)).collect();
-        if let Some(function) = module.attr(op, "fn").and_then(Attr::as_symbol).filter(|_| version >= Version(4)) {
+        if let Some(function) = module.attr(op, "fn").and_then(Attr::as_symbol) {
             let mut seen = HashSet::new();
             names.extend(interface_of(module, function, version));
             names.retain(|&name| seen.insert(name));
         }
         module.set_attr(op, "interface", Attr::array(names.into_iter().map(Attr::symbol)));
+    }
+}
+
+/// Makes each entry point list no variable twice.
+pub fn drop_repeats(module: &mut Body) {
+    for op in module.walk().filter(|&op| module.is(op, &ENTRY_POINT)).collect::<Vec<_>>() {
+        let (listed, mut seen) =
+            (module.attr(op, "interface").and_then(Attr::as_array).unwrap_or_default(), HashSet::new());
+        module.set_attr(op, "interface", Attr::array(listed.iter().copied().filter(|&it| seen.insert(it))));
     }
 }

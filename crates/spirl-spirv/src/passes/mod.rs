@@ -1,13 +1,35 @@
 //! The passes of the dialect.
 
 mod abi;
-mod interface;
+mod aliases;
+pub(crate) mod interface;
 mod layout;
+mod signedness;
+mod simplify;
+mod testing;
 mod vce;
+mod webgpu;
 
 pub use abi::LOWER_ABI_ATTRS;
+pub use aliases::UNIFY_ALIASED_RESOURCE;
 pub use layout::DECORATE_LAYOUT;
+pub use signedness::UNIFY_SIGNEDNESS;
+pub use simplify::{CANONICALIZE_GL, PROMOTE_TO_REPLICATED, REWRITE_INSERTS};
+pub use testing::{COMBINE_MODULES, SET_ENTRY_POINT_ABI};
 pub use vce::UPDATE_VCE;
+pub use webgpu::WEBGPU_PREPARE;
 
 /// The passes of this crate.
-pub static PASSES: &[&spirl_pass::PassDef] = &[&DECORATE_LAYOUT, &LOWER_ABI_ATTRS, &UPDATE_VCE];
+pub static PASSES: &[&spirl_pass::PassDef] = &[
+    &CANONICALIZE_GL,
+    &COMBINE_MODULES,
+    &DECORATE_LAYOUT,
+    &LOWER_ABI_ATTRS,
+    &PROMOTE_TO_REPLICATED,
+    &REWRITE_INSERTS,
+    &SET_ENTRY_POINT_ABI,
+    &UNIFY_ALIASED_RESOURCE,
+    &UNIFY_SIGNEDNESS,
+    &UPDATE_VCE,
+    &WEBGPU_PREPARE,
+];

@@ -384,6 +384,15 @@ pub fn is_spirv(ty: Type) -> bool {
     is_scalar_or_vector(ty) || is_own(ty)
 }
 
+/// Whether a value of an imported module can have the type `ty`, which takes in the numbers that MLIR lacks.
+#[inline]
+pub(crate) fn is_value(ty: Type) -> bool {
+    let is_narrow = |ty: Type| {
+        ty.as_float().is_some_and(|kind| float_encoding(kind).is_some()) || ty.is_integer() && ty.width() == Some(4)
+    };
+    is_spirv(ty) || is_narrow(ty) || is_vector_of(ty, is_narrow)
+}
+
 /// The dialect's view of a [`Type`].
 pub trait SpirvType: Copy {
     /// The parameters of a pointer.

@@ -3,6 +3,7 @@
 mod expected;
 mod files;
 mod flags;
+mod link;
 mod observe;
 mod opt;
 mod translate;
@@ -44,7 +45,11 @@ fn complain(text: &str) {
 /// A subcommand: its name, one line on it, and its entry point.
 type Tool = (&'static str, &'static str, fn(Vec<OsString>) -> Result<(), Failure>);
 
-const TOOLS: &[Tool] = &[("opt", opt::ABOUT, opt::main), ("translate", translate::ABOUT, translate::main)];
+const TOOLS: &[Tool] = &[
+    ("opt", opt::ABOUT, opt::main),
+    ("translate", translate::ABOUT, translate::main),
+    ("link", link::ABOUT, link::main),
+];
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

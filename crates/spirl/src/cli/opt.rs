@@ -105,9 +105,7 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
         };
         unit.diagnostics = manager.run(&pipeline_for(module.op().name())?, &mut module)?;
         let pieces = timings.step("Output", || module.print(&print_options));
-        if unit.is_last {
-            std::mem::forget(module);
-        }
+        unit.release(module);
         Ok(pieces.into_iter().chain((!print_options.local_scope).then(|| b"\n".into())).collect())
     });
     timings.report(&matches);

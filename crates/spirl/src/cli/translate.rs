@@ -1,10 +1,12 @@
 //! `spirl translate`, which takes the flags of `mlir-translate`.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
-use clap::Command;
-use spirl::ir::{Module, Result};
-use spirl::spirv;
+use clap::{ArgMatches, Command};
+use spirl::ir::parse::{ParseOptions, parse};
+use spirl::ir::{Error, Loc, Module, PrintOptions, Result, Source};
+use spirl::spirv::{self, Extension, TargetEnv, Vce};
 
 use super::flags::{self, is_on, switch};
 use super::units::{self, Unit};
@@ -12,23 +14,91 @@ use super::{Failure, files};
 
 pub const ABOUT: &str = "Translate between MLIR and SPIR-V binaries, as mlir-translate does";
 
+/// What one translation hands to the next.
+enum Form {
+    /// The unit's own text.
+    Input,
+    Module(Module),
+    Bytes(Vec<u8>),
+}
+
+type Translate = fn(Form, &Unit) -> Result<Form>;
+
+/// Each translation's flag, one line on it, and what it does.
+const TRANSLATIONS: &[(&str, &str, Translate)] = &[
+    ("serialize-spirv", "Turn a spirv.module into a binary", |form, unit| {
+        let module = form.module(unit)?;
+        let bytes = spirv::to_bytes(&spirv::export(module.op())?);
+        unit.release(module);
+        Ok(Form::Bytes(bytes))
+    }),
+    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, _| match form {
+        Form::Bytes(bytes) => spirv::import(&bytes).map(Form::Module),
+        _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
+    }),
+    ("test-spirv-roundtrip", "Serialize a spirv.module and deserialize it again", |form, unit| {
+        spirv::import_words(&spirv::export(form.module(unit)?.op())?).map(Form::Module)
+    }),
+    ("test-spirv-roundtrip-debug", "The same, keeping locations", |form, unit| {
+        let module = form.module(unit)?;
+        let (op, needed) = (module.op(), Extension::SPV_KHR_non_semantic_info);
+        let declared = [Vce::of(op.attr("vce_triple")), Some(&TargetEnv::lookup(op).vce)];
+        if op.is(&spirv::MODULE) && !declared.iter().flatten().any(|vce| vce.extensions.contains(&needed)) {
+            return Err(op.bare_error(format_args!("{needed} extension not available")));
+        }
+        spirv::import_words(&spirv::export_with_lines(op, Some(&module.source))?).map(Form::Module)
+    }),
+];
+
+impl Form {
+    fn module(self, unit: &Unit) -> Result<Module> {
+        match self {
+            Self::Input => parse(unit.context, unit.source, &unit.options),
+            Self::Module(module) => Ok(module),
+            Self::Bytes(bytes) => {
+                let options = ParseOptions { range: None, ..unit.options };
+                parse(unit.context, &Arc::new(Source::from_bytes("<translation>", bytes)?), &options)
+            }
+        }
+    }
+
+    fn pieces(self, unit: &Unit, options: &PrintOptions) -> Result<Vec<Vec<u8>>> {
+        if let Self::Bytes(bytes) = self {
+            return Ok(vec![bytes]);
+        }
+        let module = self.module(unit)?;
+        let pieces = module.print(options);
+        unit.release(module);
+        Ok(pieces)
+    }
+}
+
+/// The translations that were asked for, in order.
+fn requested(matches: &ArgMatches) -> Vec<&'static (&'static str, &'static str, Translate)> {
+    let mut requested: Vec<_> = TRANSLATIONS.iter().filter(|translation| is_on(matches, translation.0)).collect();
+    requested.sort_by_key(|translation| matches.index_of(translation.0));
+    requested
+}
+
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let command = Command::new("spirl translate")
         .about(ABOUT)
         .args(flags::common())
-        .args([switch("serialize-spirv", "Turn a spirv.module into a binary")])
+        .args(TRANSLATIONS.iter().map(|translation| switch(translation.0, translation.1)))
         .args(units::flags())
         .args(flags::printing());
     let matches = flags::parse(command, arguments)?;
-    let [input, output] = flags::apply_common(&matches);
-    if !is_on(&matches, "serialize-spirv") {
-        return Err("no translation was requested".to_owned().into());
-    }
-    units::run(&matches, files::read_source(&input)?, &output, |unit| {
-        Ok(vec![spirv::to_bytes(&spirv::export(parse(unit)?.op())?)])
+    let ([input, output], translations) = (flags::apply_common(&matches), requested(&matches));
+    let first = translations.first().ok_or_else(|| "no translation was requested. Try --help".to_owned())?;
+    let (source, binary) = match first.0 {
+        "deserialize-spirv" => {
+            (Source::from_bytes(&files::display_name(&input), Vec::new())?, Some(files::read(&input)?))
+        }
+        _ => (files::read_source(&input)?, None),
+    };
+    let (options, binary) = (flags::print_options(&matches), std::cell::Cell::new(binary));
+    units::run(&matches, source, &output, |unit| {
+        let start = binary.take().map_or(Form::Input, Form::Bytes);
+        translations.iter().try_fold(start, |form, translation| translation.2(form, unit))?.pieces(unit, &options)
     })
-}
-
-fn parse(unit: &Unit) -> Result<Module> {
-    spirl::ir::parse::parse(unit.context, unit.source, &unit.options)
 }

@@ -44,6 +44,15 @@ pub struct Unit<'a> {
     pub is_last: bool,
 }
 
+impl Unit<'_> {
+    /// Frees `module`, unless the process is about to end.
+    pub fn release(&self, module: spirl::ir::Module) {
+        if self.is_last {
+            std::mem::forget(module);
+        }
+    }
+}
+
 fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
     let mut start = 0;
     let cuts =

@@ -389,7 +389,7 @@ enumerations! {
         BitInstructions = 6025, GroupNonUniformRotateKHR = 6026, FloatControls2 = 6029, FMAKHR = 6030,
         RayTracingOpacityMicromapExecutionModeKHR = 6032, AtomicFloat32AddEXT = 6033, AtomicFloat64AddEXT = 6034,
         LongConstantCompositeINTEL = 6089, OptNoneINTEL = 6094, AtomicFloat16AddEXT = 6095,
-        DebugInfoModuleINTEL = 6114, Bfloat16ConversionINTEL = 6115, SplitBarrierEXT = 6141,
+        DebugInfoModuleINTEL = 6114, Bfloat16ConversionINTEL = 6115, SplitBarrierINTEL = 6141,
         ArithmeticFenceEXT = 6144, FPGAClusterAttributesV2INTEL = 6150, FPGAKernelAttributesv2INTEL = 6161,
         TaskSequenceINTEL = 6162, FPMaxErrorINTEL = 6169, FPGALatencyControlINTEL = 6171,
         FPGAArgumentInterfacesINTEL = 6174, GlobalVariableHostAccessINTEL = 6187,
@@ -424,10 +424,9 @@ enumerations! {
         "USMStorageClassesALTERA" = 5935, "RuntimeAlignedAttributeALTERA" = 5939, "IOPipesALTERA" = 5943,
         "BlockingPipesINTEL" = 5945, "FPGARegALTERA" = 5948, "DotProductInputAllKHR" = 6016,
         "DotProductInput4x8BitKHR" = 6017, "DotProductInput4x8BitPackedKHR" = 6018, "DotProductKHR" = 6019,
-        "LongCompositesINTEL" = 6089, "OptNoneEXT" = 6094, "BFloat16ConversionINTEL" = 6115,
-        "SplitBarrierINTEL" = 6141, "FPGAClusterAttributesV2ALTERA" = 6150, "TaskSequenceALTERA" = 6162,
-        "FPGALatencyControlALTERA" = 6171, "FPGAArgumentInterfacesALTERA" = 6174,
-        "GlobalVariableFPGADecorationsALTERA" = 6189,
+        "LongCompositesINTEL" = 6089, "OptNoneEXT" = 6094, "BFloat16ConversionINTEL" = 6115, "SplitBarrierEXT" = 6141,
+        "FPGAClusterAttributesV2ALTERA" = 6150, "TaskSequenceALTERA" = 6162, "FPGALatencyControlALTERA" = 6171,
+        "FPGAArgumentInterfacesALTERA" = 6174, "GlobalVariableFPGADecorationsALTERA" = 6189,
     };
     RayQueryIntersection("ray_query_intersection", "valid SPIR-V RayQueryIntersection", None) {
         RayQueryCandidateIntersectionKHR = 0, RayQueryCommittedIntersectionKHR = 1,

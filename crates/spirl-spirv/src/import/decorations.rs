@@ -1,0 +1,139 @@
+//! Names and decorations.
+
+use spirl_ir::prelude::*;
+
+use super::binary::{Binary, Inst};
+use super::globals::Globals;
+use crate::grammar::{Count, Kind, opcode};
+use crate::*;
+
+/// One decoration of an id or of one of its members: its instruction, cut down to the decoration and its operands.
+#[derive(Clone, Copy)]
+pub struct Note<'a> {
+    pub member: Option<u32>,
+    pub inst: Inst<'a>,
+}
+
+#[derive(Default)]
+pub struct Notes<'a> {
+    pub names: HashMap<u32, Sym>,
+    pub member_names: HashMap<(u32, u32), Sym>,
+    decorations: HashMap<u32, Vec<Note<'a>>>,
+    /// The ids that have decorations, in order.
+    pub decorated: Vec<u32>,
+}
+
+impl<'a> Notes<'a> {
+    pub fn new(binary: &Binary<'a>) -> Result<Self> {
+        let (mut notes, mut copied) = (Self::default(), 0);
+        for inst in binary.global_instructions() {
+            let rest = |skip: usize| Inst { operands: &inst.operands[skip..], ..inst };
+            match inst.opcode() {
+                opcode::Name => {
+                    let name = Some(inst.string(1)?.0).filter(|name| !name.is_empty());
+                    notes.names.extend(name.map(|name| (inst.operands[0], name)));
+                }
+                opcode::MemberName => _ = notes.member_names.insert(inst.first::<2>()?.into(), inst.string(2)?.0),
+                opcode::Decorate | opcode::DecorateId | opcode::DecorateString => {
+                    notes.add(inst.first::<2>()?[0], Note { member: None, inst: rest(1) });
+                }
+                opcode::MemberDecorate | opcode::MemberDecorateString | opcode::MemberDecorateIdEXT => {
+                    let [target, member, _] = inst.first()?;
+                    notes.add(target, Note { member: Some(member), inst: rest(2) });
+                }
+                opcode::GroupDecorate | opcode::GroupMemberDecorate => {
+                    let group = notes.of(inst.first::<1>()?[0]).to_vec();
+                    copied += group.len() * inst.operands.len();
+                    if copied > 1 << 22 {
+                        return Err(inst.error("makes too many decorations"));
+                    }
+                    for target in inst.operands[1..].chunks(if inst.opcode() == opcode::GroupDecorate { 1 } else { 2 })
+                    {
+                        group
+                            .iter()
+                            .for_each(|&note| notes.add(target[0], Note { member: target.get(1).copied(), ..note }));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(notes)
+    }
+
+    fn add(&mut self, target: u32, note: Note<'a>) {
+        let all = self.decorations.entry(target).or_default();
+        self.decorated.extend(all.is_empty().then_some(target));
+        all.push(note);
+    }
+
+    pub fn of(&self, id: u32) -> &[Note<'a>] {
+        self.decorations.get(&id).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> Globals<'a> {
+    /// The kind of each of `notes` and its operands, with those of one kind run together.
+    fn gather(&mut self, notes: &[Note<'a>]) -> Result<Vec<(Decoration, Vec<Attr>)>> {
+        let mut all: Vec<(Decoration, Vec<Attr>)> = Vec::new();
+        for note in notes {
+            let operands = self.attr_operands(note.inst, &[(Kind::Enum(Decoration::KIND), Count::One)])?;
+            let kind = Decoration(note.inst.operands[0]);
+            match all.iter_mut().find(|entry| entry.0 == kind) {
+                Some(entry) if entry.1 == operands[1..] => {}
+                Some(entry) => entry.1.extend(&operands[1..]),
+                None => all.push((kind, operands[1..].to_vec())),
+            }
+        }
+        Ok(all)
+    }
+
+    /// These decorations as a type holds them.
+    pub fn type_decorations(&mut self, notes: &[Note<'a>]) -> Result<Vec<Decorated>> {
+        let decorated = |(kind, operands): (Decoration, Vec<Attr>)| {
+            let built_in =
+                operands.first().and_then(|it| BuiltIn::named(&it.as_str()?)).filter(|_| kind == Decoration::BuiltIn);
+            Decorated { kind, value: built_in.map(|it| Attr::i64(it.0.into())).or(one_or_all(operands)) }
+        };
+        Ok(self.gather(notes)?.into_iter().map(decorated).collect())
+    }
+
+    /// The decorations of `id` as the attributes of an op.
+    pub fn op_decorations(&mut self, id: u32) -> Result<&'static [(Sym, Attr)]> {
+        let notes = self.notes.of(id);
+        let key: Few<_> = notes.iter().map(|note| note.inst.operands).collect();
+        if let Some(&known) = self.known_decorations.get(&key) {
+            return Ok(known);
+        }
+        let entries =
+            self.gather(notes)?.into_iter().map(|(kind, operands)| (kind.attr_name(), attribute(kind, operands)));
+        let attrs = Attr::dict(entries).as_dict().unwrap_or_default();
+        self.known_decorations.insert(key, attrs);
+        Ok(attrs)
+    }
+}
+
+fn one_or_all(operands: Vec<Attr>) -> Option<Attr> {
+    if operands.len() > 1 { Some(Attr::array(operands)) } else { operands.first().copied() }
+}
+
+/// The value that MLIR gives the attribute of a decoration with these operands.
+fn attribute(kind: Decoration, operands: Vec<Attr>) -> Attr {
+    let case = |def: &'static EnumDef, name: Attr| Some(def.attr(def.parse(&name.as_str()?)?));
+    let records = |def| {
+        let record = |pair: &[Attr]| Record::attr(&kind.attr_name(), [Some(pair[0]), case(def, pair[1])]);
+        Some(Attr::array(operands.chunks_exact(2).map(record)))
+    };
+    let has_ids = kind.row().is_some_and(|row| row.operands.iter().any(|it| matches!(it.0, Kind::Id | Kind::IdOf(_))));
+    let as_word = |it: &Attr| it.as_i64().filter(|_| !has_ids).map_or(*it, |word| Attr::i32(word as i32));
+    let value = match (kind, &operands[..]) {
+        (Decoration::FPFastMathMode, &[flags]) => case(FPFastMathMode::DEF, flags),
+        (Decoration::FPRoundingMode, &[mode]) => case(FPRoundingMode::DEF, mode),
+        (Decoration::LinkageAttributes, &[name, linkage]) => {
+            Some(Record::attr("linkage_attributes", [Some(name), case(LinkageType::DEF, linkage)]))
+        }
+        (Decoration::CacheControlLoadINTEL, _) => records(LoadCacheControl::DEF),
+        (Decoration::CacheControlStoreINTEL, _) => records(StoreCacheControl::DEF),
+        _ => one_or_all(operands.iter().map(as_word).collect()),
+    };
+    value.unwrap_or_else(Attr::unit)
+}

@@ -1,0 +1,272 @@
+//! The blocks of a function, and the constructs that its merge instructions make of them.
+
+use std::ops::Range;
+
+use spirl_ir::MAX_NESTING;
+use spirl_ir::prelude::*;
+
+use super::binary::{FunctionSpan, Inst};
+use super::globals::Globals;
+use crate::grammar::opcode;
+use crate::ops::regular::is_exit;
+
+/// One block of the binary.
+pub struct Node<'a> {
+    pub label: Inst<'a>,
+    /// The instructions between its label and its terminator.
+    pub instructions: Range<usize>,
+    pub phis: Vec<Inst<'a>>,
+    pub merge: Option<Inst<'a>>,
+    pub end: Inst<'a>,
+    pub successors: Few<usize>,
+    /// The construct in which it is entered; `None` if nothing leads to it, not even a merge instruction.
+    pub outer: Option<usize>,
+    /// The construct that it is the header of.
+    pub heads: Option<usize>,
+    /// The construct that it is the merge block of.
+    pub merges: Option<usize>,
+    pub is_continue_target: bool,
+    /// Whether branches lead to it from the function's entry.
+    pub is_live: bool,
+    /// Its place among the blocks in the order that they are first named.
+    pub mention: usize,
+}
+
+/// A selection or a loop. The first of a function's stands for the function.
+#[derive(Clone, Default)]
+pub struct Construct {
+    pub parent: usize,
+    pub depth: u32,
+    pub header: usize,
+    pub merge: usize,
+    /// For a loop, the continue target.
+    pub continue_target: Option<usize>,
+    /// For a loop, the block that branches back.
+    pub back: Option<usize>,
+    /// Whether it is a selection that is left early, and so has no region.
+    pub is_flat: bool,
+    /// The innermost construct with a region that is or holds it.
+    pub region: usize,
+}
+
+pub struct Flow<'a> {
+    pub nodes: Vec<Node<'a>>,
+    pub constructs: Vec<Construct>,
+    pub by_label: HashMap<u32, usize>,
+}
+
+/// How many words each literal of the `OpSwitch` `inst` has.
+pub fn literal_words(globals: &Globals, inst: Inst) -> Result<usize> {
+    let selector = globals.binary.defining(inst.first::<2>()?[0], inst)?;
+    let width = globals.types.get(selector.ty).and_then(Type::as_integer).map(|(width, _)| width.div_ceil(32) as usize);
+    width
+        .filter(|words| (inst.operands.len() - 2).is_multiple_of(words + 1))
+        .ok_or_else(|| inst.error("has malformed cases"))
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(globals: &Globals<'a>, span: &FunctionSpan, is_shader: bool) -> Result<Self> {
+        let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), by_label: HashMap::new() };
+        flow.split(globals, span)?;
+        flow.connect(globals)?;
+        match flow.structure() {
+            // In a kernel merge instructions are hints, which need not make constructs.
+            Err(_) if !is_shader => {
+                for node in &mut flow.nodes {
+                    (node.merge, node.outer, node.heads, node.merges, node.is_continue_target) =
+                        (None, None, None, None, false);
+                }
+                flow.structure()
+            }
+            other => other,
+        }
+        .map(|()| flow)
+    }
+
+    fn split(&mut self, globals: &Globals<'a>, span: &FunctionSpan) -> Result {
+        let mut open: Option<Node> = None;
+        for index in span.instructions.clone().skip(1) {
+            let inst = globals.binary.get(index);
+            match (inst.opcode(), &mut open) {
+                (opcode::Label, None) => {
+                    self.by_label.insert(inst.id, self.nodes.len());
+                    open = Some(Node {
+                        label: inst,
+                        instructions: index + 1..index + 1,
+                        phis: Vec::new(),
+                        merge: None,
+                        end: inst,
+                        successors: Few::new(),
+                        outer: None,
+                        heads: None,
+                        merges: None,
+                        is_continue_target: false,
+                        is_live: false,
+                        mention: usize::MAX,
+                    });
+                }
+                (opcode::FunctionParameter, None) if self.nodes.is_empty() => {}
+                // Debug information may stand between blocks, where it says nothing of any instruction.
+                (opcode::Line | opcode::NoLine | opcode::ExtInst | opcode::Nop, None) => {}
+                (_, None) => return Err(inst.error("is outside any block")),
+                (opcode::Label, _) => return Err(inst.error("starts a block before the one before it has ended")),
+                (opcode::Phi, Some(node)) => node.phis.push(inst),
+                (opcode::SelectionMerge | opcode::LoopMerge, Some(node)) => node.merge = Some(inst),
+                (number, Some(node)) if is_exit(number) || (opcode::Branch..=opcode::Switch).contains(&number) => {
+                    (node.instructions.end, node.end) = (index, inst);
+                    self.nodes.extend(open.take());
+                }
+                _ => {}
+            }
+        }
+        open.map_or(Ok(()), |node| Err(node.label.error("starts a block without a terminator")))
+    }
+
+    pub fn node(&self, label: u32, user: Inst) -> Result<usize> {
+        self.by_label
+            .get(&label)
+            .copied()
+            .ok_or_else(|| user.error(format_args!("names id {label}, which is no block of its function")))
+    }
+
+    fn connect(&mut self, globals: &Globals) -> Result {
+        let mut mentions = 0..;
+        for index in 0..self.nodes.len() {
+            let end = self.nodes[index].end;
+            let labels: Few<u32> = match end.opcode() {
+                opcode::Branch => end.first::<1>()?[..].into(),
+                opcode::BranchConditional => end.first::<3>()?[1..].into(),
+                opcode::Switch => {
+                    end.operands.iter().copied().skip(1).step_by(literal_words(globals, end)? + 1).collect()
+                }
+                _ => Few::new(),
+            };
+            let successors: Few<_> = labels.into_iter().map(|label| self.node(label, end)).collect::<Result<_>>()?;
+            if successors.contains(&0) {
+                return Err(end.error("branches to the first block of its function"));
+            }
+            let parents = self.nodes[index].phis.iter().flat_map(|phi| phi.operands.iter().skip(1).step_by(2));
+            let parents: Few<_> = parents.filter_map(|label| self.by_label.get(label).copied()).collect();
+            for named in [index].into_iter().chain(parents).chain(successors.iter().copied()) {
+                self.nodes[named].mention = self.nodes[named].mention.min(mentions.next().unwrap_or_default());
+            }
+            self.nodes[index].successors = successors;
+        }
+        let mut pending = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut self.nodes[index].is_live, true) {
+                pending.extend(&self.nodes[index].successors);
+            }
+        }
+        Ok(())
+    }
+
+    /// The innermost construct that holds the terminator of `node`.
+    pub fn inside(&self, node: usize) -> usize {
+        self.nodes[node].heads.or(self.nodes[node].outer).unwrap_or(0)
+    }
+
+    /// The loop that `node` is the header of.
+    pub fn loop_of(&self, node: usize) -> Option<usize> {
+        self.nodes[node].heads.filter(|&construct| self.constructs[construct].continue_target.is_some())
+    }
+
+    /// Whether the branch that ends `node` is left out. No path runs it, and a region would make it look otherwise.
+    pub fn is_cut(&self, node: usize) -> bool {
+        let Node { is_live, outer, successors, end, merge, .. } = &self.nodes[node];
+        let is_placed = |&next: &usize| self.nodes[next].outer.is_some();
+        match (outer, &successors[..]) {
+            _ if *is_live || self.constructs.len() == 1 => false,
+            (None, _) => successors.iter().any(is_placed),
+            (_, &[next]) if end.opcode() == opcode::Branch && merge.is_none() => {
+                self.nodes[next].is_live && self.loop_of(next).is_none_or(|it| self.reach(node, next) != Some(it))
+            }
+            _ => false,
+        }
+    }
+
+    /// The construct that has to hold the edge between two nodes: those inside it are left by the edge.
+    pub fn reach(&self, from: usize, to: usize) -> Option<usize> {
+        let mut around =
+            std::iter::successors(Some(self.inside(from)), |&it| (it > 0).then(|| self.constructs[it].parent));
+        let target = &self.nodes[to];
+        around.find(|&it| [target.merges, self.loop_of(to), target.outer.or(Some(0))].contains(&Some(it)))
+    }
+
+    fn structure(&mut self) -> Result {
+        self.constructs = vec![Construct::default()];
+        // A header places its merge block and its continue target before anything inside it can reach them.
+        let mut pending = Vec::new();
+        let place = |nodes: &mut [Node], pending: &mut Vec<usize>, node: usize, construct: usize| {
+            pending.extend(nodes[node].outer.is_none().then_some(node));
+            *nodes[node].outer.get_or_insert(construct) == construct
+        };
+        if !self.nodes.is_empty() {
+            place(&mut self.nodes, &mut pending, 0, 0);
+        }
+        while let Some(header) = pending.pop() {
+            if let Some(inst) = self.nodes[header].merge {
+                let (own, parent) = (self.constructs.len(), self.inside(header));
+                let merge = self.node(inst.first::<2>()?[0], inst)?;
+                let continue_target =
+                    (inst.opcode() == opcode::LoopMerge).then(|| self.node(inst.operands[1], inst)).transpose()?;
+                let depth = self.constructs[parent].depth + 1;
+                let is_new = self.nodes[merge].outer.is_none() || self.nodes[merge].is_continue_target;
+                let mut is_placed = is_new
+                    && place(&mut self.nodes, &mut pending, merge, parent)
+                    && self.nodes[merge].merges.replace(own).is_none();
+                if let Some(target) = continue_target.filter(|&target| target != header) {
+                    is_placed &= place(&mut self.nodes, &mut pending, target, own);
+                    self.nodes[target].is_continue_target = true;
+                }
+                if !is_placed || depth >= MAX_NESTING - 8 || self.nodes[header].successors.is_empty() {
+                    return Err(inst.error("does not make a construct that nests in the others"));
+                }
+                self.constructs.push(Construct {
+                    parent,
+                    depth,
+                    header,
+                    merge,
+                    continue_target,
+                    ..Construct::default()
+                });
+                self.nodes[header].heads = Some(own);
+            }
+            let inside = self.inside(header);
+            for next in self.nodes[header].successors.clone() {
+                place(&mut self.nodes, &mut pending, next, inside);
+            }
+        }
+        (0..self.nodes.len()).try_for_each(|node| self.follow_edges(node))?;
+        for index in 1..self.constructs.len() {
+            let Construct { parent, header, is_flat, continue_target, back, .. } = self.constructs[index];
+            self.constructs[index].region = if is_flat { self.constructs[parent].region } else { index };
+            if continue_target.is_some() && back.is_none() {
+                return Err(self.nodes[header].label.error("starts a loop that nothing branches back to"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the selections that the edges from `node` leave early, and the loop that one goes back to.
+    fn follow_edges(&mut self, node: usize) -> Result {
+        if self.nodes[node].outer.is_none() || self.is_cut(node) {
+            return Ok(());
+        }
+        let end = self.nodes[node].end;
+        for next in self.nodes[node].successors.clone() {
+            let holder = self.reach(node, next).ok_or_else(|| end.error("branches into the middle of a construct"))?;
+            let mut left = self.inside(node);
+            while left != holder {
+                if self.constructs[left].continue_target.is_some() {
+                    return Err(end.error("leaves a loop other than through its merge block"));
+                }
+                (self.constructs[left].is_flat, left) = (true, self.constructs[left].parent);
+            }
+            if self.loop_of(next) == Some(holder) && *self.constructs[holder].back.get_or_insert(node) != node {
+                return Err(end.error("is a second branch back to the header of a loop"));
+            }
+        }
+        Ok(())
+    }
+}

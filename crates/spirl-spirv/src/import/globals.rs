@@ -1,0 +1,460 @@
+//! The module, and all that lies outside its functions.
+
+use spirl_ir::prelude::*;
+use spirl_ir::{Context, LocKind, Module};
+
+use super::binary::{Binary, IdMap, Inst};
+use super::constants::scalar;
+use super::decorations::Notes;
+use super::types::{Extent, Structs, is_type};
+use super::{blocks, damage};
+use crate::debug::DebugInfo;
+use crate::grammar::operands::{self, Read};
+use crate::grammar::{CORE, Count, Kind, opcode};
+use crate::*;
+
+/// What the ids outside the functions stand for.
+pub struct Globals<'a> {
+    pub binary: &'a Binary<'a>,
+    pub notes: &'a Notes<'a>,
+    pub context: &'a Context,
+    /// Whether each op is located at its word, rather than as the debug information says.
+    locates_words: bool,
+    pub types: IdMap<Type>,
+    pub structs: Structs,
+    pub extents: HashMap<u32, Extent>,
+    pub constants: IdMap<(Attr, Type)>,
+    /// The ids that ops of the module define.
+    pub symbols: HashMap<u32, Sym>,
+    taken: HashSet<Sym>,
+    /// The text of each string and the name of each instruction set.
+    pub texts: HashMap<u32, Sym>,
+    pub decorations: IdMap<&'static [(Sym, Attr)]>,
+    pub known_decorations: HashMap<Few<&'a [u32]>, &'static [(Sym, Attr)]>,
+    /// The instructions that have symbols but no ops yet.
+    wanted: Vec<Inst<'a>>,
+}
+
+pub fn build(binary: &Binary, context: &Context, locates_words: bool) -> Result<Module> {
+    let notes = Notes::new(binary)?;
+    let mut globals = Globals {
+        binary,
+        notes: &notes,
+        context,
+        locates_words,
+        types: binary.id_map(),
+        structs: Structs::default(),
+        extents: HashMap::new(),
+        constants: binary.id_map(),
+        symbols: HashMap::new(),
+        taken: HashSet::new(),
+        texts: HashMap::new(),
+        decorations: binary.id_map(),
+        known_decorations: HashMap::new(),
+        wanted: Vec::new(),
+    };
+    let mut result =
+        Module::build(|ir| module(&mut Builder::new(ir, None), AddressingModel::Logical, MemoryModel::Simple));
+    let (top, mut body) = (result.top, result.ir.take_inner(result.top).unwrap_or_default());
+    let mut b = Builder::new(&mut body, None);
+    b.at = b.first_block().map(Position::End);
+    globals.header(&mut result.ir, top)?;
+    let functions = globals.fill(&mut b)?;
+    result.ir.set_loc(top, globals.debug_info()?.loc());
+    globals.declare_wanted(&mut b)?;
+    let spans: HashMap<_, _> = functions.iter().copied().zip(&binary.functions).collect();
+    let mut work: Vec<_> = functions.iter().map(|&op| (op, body.take_inner(op).unwrap_or_default())).collect();
+    let (holder, outer) = (&*body, result.op());
+    let built = spirl_ir::parallel::map(
+        work.iter_mut().collect(),
+        binary.code().len() / 4,
+        |(id, inner): &mut (Op, Box<Body>)| {
+            blocks::build(&globals, spans[id], inner, &OpRef { ir: holder, id: *id, outer: Some(&outer) })
+        },
+    );
+    built.into_iter().collect::<Result>()?;
+    work.into_iter().for_each(|(op, inner)| body.set_inner(op, inner));
+    result.ir.set_inner(top, body);
+    Ok(result)
+}
+
+impl<'a> Globals<'a> {
+    /// Gives the module its attributes.
+    fn header(&mut self, ir: &mut Body, module: Op) -> Result {
+        let (mut vce, mut has_models) = (Vce { version: self.binary.version, ..Vce::default() }, false);
+        for inst in self.binary.global_instructions() {
+            let case = |def: &'static EnumDef, word| match def.is_valid(word) {
+                true => Ok(def.attr(word)),
+                false => Err(inst.error(format_args!("has the unknown operand {word}"))),
+            };
+            match inst.opcode() {
+                opcode::Capability => {
+                    let capability = Capability::of(case(Capability::DEF, inst.first::<1>()?[0])?);
+                    vce.capabilities.extend(capability.filter(|it| !vce.capabilities.contains(it)));
+                }
+                opcode::Extension => match (inst.string(0)?.0, Extension::named(&inst.string(0)?.0)) {
+                    (_, Some(known)) => vce.extensions.extend(Some(known).filter(|it| !vce.extensions.contains(it))),
+                    (name, None) => vce.other_extensions.push(name),
+                },
+                opcode::MemoryModel => {
+                    let [addressing, memory] = inst.first()?;
+                    ir.set_attr(module, "addressing_model", case(AddressingModel::DEF, addressing)?);
+                    ir.set_attr(module, "memory_model", case(MemoryModel::DEF, memory)?);
+                    has_models = true;
+                }
+                opcode::String | opcode::ExtInstImport => _ = self.texts.insert(inst.id, inst.string(0)?.0),
+                _ => {}
+            }
+        }
+        ir.set_attr(module, "vce_triple", vce.attr());
+        if has_models { Ok(()) } else { Err(damage(5, "the binary has no OpMemoryModel")) }
+    }
+
+    /// Makes the ops of the module, and returns its functions, which have no bodies yet.
+    fn fill(&mut self, b: &mut Builder) -> Result<Vec<Op>> {
+        use opcode::*;
+        let binary = self.binary;
+        let is_entry_point = |inst: &Inst| matches!(inst.opcode(), EntryPoint | GraphEntryPointARM);
+        for inst in binary.global_instructions().filter(is_entry_point) {
+            let skip = usize::from(inst.opcode() == EntryPoint);
+            let (name, function) = (inst.string(skip + 1)?.0, inst.operands[skip]);
+            self.symbol(binary.defining(function, inst)?, Some(name).filter(|name| !name.is_empty()));
+        }
+        let mut line = None;
+        for inst in binary.global_instructions() {
+            match inst.opcode() {
+                Line | NoLine => line = self.line(inst)?,
+                _ if is_type(inst) => _ = self.resolve_type(inst.id, inst)?,
+                Nop | Extension | ExtInstImport | TypeForwardPointer | GraphEntryPointARM | GraphConstantARM => {}
+                Capability | MemoryModel | EntryPoint | ExecutionMode | ExecutionModeId => {}
+                _ if matches!(inst.row.class, "Debug" | "Annotation") => {}
+                _ if self.resolve_constant_of(inst)? || self.is_inline_operation(inst) => {}
+                _ if inst.row.has_result => _ = self.attr_of(inst.id, inst)?,
+                _ => self.wanted.push(inst),
+            }
+            b.loc = line.unwrap_or(Loc::UNKNOWN);
+            self.declare_wanted(b)?;
+        }
+        for &id in &self.notes.decorated {
+            if binary.definitions.get(id).is_some_and(|it| !is_type(binary.get(it.index as usize))) {
+                let attrs = self.op_decorations(id)?;
+                self.decorations.insert(id, attrs);
+            }
+        }
+        let graph_entries: Vec<_> =
+            binary.global_instructions().filter(|inst| inst.opcode() == GraphEntryPointARM).collect();
+        graph_entries.iter().try_for_each(|&inst| self.entry_point(b, inst))?;
+        let entries: HashSet<_> = graph_entries.iter().map(|inst| inst.operands[0]).collect();
+        let declare = |span: &super::binary::FunctionSpan| self.function(b, span.instructions.clone(), &entries);
+        let functions = binary.functions.iter().map(declare).collect::<Result<_>>()?;
+        for inst in binary.global_instructions() {
+            match inst.opcode() {
+                EntryPoint => self.entry_point(b, inst)?,
+                ExecutionMode | ExecutionModeId => self.execution_mode(b, inst)?,
+                _ => {}
+            }
+        }
+        Ok(functions)
+    }
+
+    /// Whether `inst` is a constant that is made again at each use, rather than given a symbol.
+    fn resolve_constant_of(&mut self, inst: Inst) -> Result<bool> {
+        let Some((value, _)) = (if inst.row.has_type { self.resolve_constant(inst.id, inst)? } else { None }) else {
+            return Ok(false);
+        };
+        let notes = self.notes.of(inst.id);
+        // glslang repeats the `LocalSize` as a built-in constant, which says nothing new unless it is used.
+        let repeats_size = || {
+            let modes = self.binary.global_instructions().filter(|mode| mode.opcode() == opcode::ExecutionMode);
+            let mut sizes =
+                modes.filter_map(|mode| mode.operands.get(1..)?.strip_prefix(&[ExecutionMode::LocalSize.0])).peekable();
+            let own: Few<_> = value
+                .as_dense()
+                .into_iter()
+                .flat_map(Dense::iter)
+                .take(4)
+                .map(|it| it.to_bits().low_u64() as u32)
+                .collect();
+            sizes.peek().is_some() && sizes.all(|size| *size == *own) && !self.is_named_in_code(inst.id)
+        };
+        let is_size =
+            matches!(notes, [note] if note.inst.operands == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
+        Ok(notes.is_empty() || inst.opcode() == opcode::Undef || is_size && repeats_size())
+    }
+
+    fn is_named_in_code(&self, id: u32) -> bool {
+        let mut code =
+            self.binary.functions.iter().flat_map(|span| span.instructions.clone()).map(|index| self.binary.get(index));
+        code.any(|inst| inst.opcode() != opcode::Line && inst.operands.contains(&id))
+    }
+
+    /// Whether `inst` is an `OpSpecConstantOp` that a `spirv.SpecConstantOperation` can make again at each use.
+    fn is_inline_operation(&mut self, inst: Inst) -> bool {
+        let Some((&number, operands)) = inst.operands.split_first().filter(|_| inst.opcode() == opcode::SpecConstantOp)
+        else {
+            return false;
+        };
+        let own = CORE
+            .get(number)
+            .and_then(|row| instruction::own_op(&CORE, row))
+            .filter(|&def| ops::constants::can_specialize(def));
+        let values = operands.iter().take(match number {
+            opcode::CompositeExtract => 1,
+            opcode::CompositeInsert => 2,
+            _ => 3,
+        });
+        let definitions: Option<Few<_>> =
+            values.map(|&id| self.binary.defining(id, inst).ok().filter(|it| it.at < inst.at)).collect();
+        let Some((def, definitions)) = own.zip(definitions).filter(|_| self.notes.of(inst.id).is_empty()) else {
+            return false;
+        };
+        let extent =
+            Extent::of(inst, definitions.iter().map(|it| self.extents.get(&it.id).copied().unwrap_or(Extent::LEAF)));
+        let Some(extent) = extent.ok().filter(|extent| extent.is_small()) else { return false };
+        self.extents.insert(inst.id, extent);
+        let types: Option<Few<_>> = definitions.iter().chain([&inst]).map(|it| self.types.get(it.ty)).collect();
+        let Some((&ty, inputs)) = types.as_deref().and_then(<[_]>::split_last) else { return false };
+        let mut trial = Body::default();
+        let values: Few<_> = inputs.iter().map(|&ty| trial.placeholder(ty)).collect();
+        let id = trial.create(def, Loc::UNKNOWN, &values, &[ty]);
+        if operands.len() > values.len() {
+            trial.set_attr(id, "indices", words_attr(operands[values.len()..].iter().map(|&word| word as i32)));
+        }
+        let is_plain = trial.discardable_attrs(id).is_empty();
+        is_plain && spirl_ir::verify::verify_alone(self.context, OpRef { ir: &trial, id, outer: None }).is_ok()
+    }
+
+    /// The symbol for what `inst` defines: its name, or else `fallback`, made unique.
+    fn symbol(&mut self, inst: Inst<'a>, fallback: Option<Sym>) -> Sym {
+        if let Some(&known) = self.symbols.get(&inst.id) {
+            return known;
+        }
+        let role = match inst.opcode() {
+            opcode::Function => "fn",
+            opcode::GraphARM => "graph",
+            opcode::Variable => "var",
+            _ if inst.row.name.starts_with("SpecConstant") => "spec_const",
+            _ => "global",
+        };
+        let given = self.notes.names.get(&inst.id).copied().or(fallback);
+        let mut name = given.unwrap_or_else(|| Sym::new(&format!("spirv_{role}_{}", inst.id)));
+        while !self.taken.insert(name) {
+            name = Sym::new(&format!("{name}_{}", inst.id));
+        }
+        self.symbols.insert(inst.id, name);
+        self.wanted.extend(Some(inst).filter(|_| !matches!(role, "fn" | "graph")));
+        name
+    }
+
+    /// The attribute that stands for `id` among the operands of `user`.
+    pub fn attr_of(&mut self, id: u32, user: Inst) -> Result<Attr> {
+        let inst = self.binary.defining(id, user)?;
+        if let Some(&text) = self.texts.get(&id) {
+            return Ok(Attr::string(text));
+        } else if is_type(inst) {
+            return self.resolve_type(id, user).map(Attr::of_type);
+        } else if let Some((value, ty)) = self.constants.get(id).filter(|_| self.notes.of(id).is_empty()) {
+            return Ok(Typed::attr(ty, value));
+        } else if self.binary.definitions.get(id).is_some_and(|definition| definition.local.is_some()) {
+            return Err(user.error(format_args!("uses id {id}, which is defined inside a function")));
+        }
+        Ok(Attr::symbol(self.symbol(inst, None)))
+    }
+
+    /// The operands of `inst`, which `grammar` describes, as attributes.
+    pub fn attr_operands(&mut self, inst: Inst, grammar: &[(Kind, Count)]) -> Result<Vec<Attr>> {
+        let read = operands::read(grammar, inst.operands).map_err(|complaint| inst.error(complaint))?;
+        let attr = |operand| match operand {
+            Read::Literal(literal) => Ok(literal),
+            Read::Id(id) => self.attr_of(id, inst),
+        };
+        read.into_iter().map(attr).collect()
+    }
+
+    /// The grammar of the operands of `inst`, which for an extended instruction depends on its set.
+    pub fn grammar_of(&self, inst: Inst) -> std::borrow::Cow<'static, [(Kind, Count)]> {
+        let set = inst.operands.first().and_then(|set| self.texts.get(set).copied());
+        operands::of_instruction(inst.row, set, inst.operands.get(1).copied())
+    }
+
+    /// The location that an `OpLine` gives; `None` for an `OpNoLine`.
+    pub fn line(&self, inst: Inst) -> Result<Option<Loc>> {
+        if inst.opcode() == opcode::NoLine {
+            return Ok(None);
+        }
+        let [file, line, column] = inst.first()?;
+        let file = self.texts.get(&file).ok_or_else(|| inst.error("names no file"))?;
+        Ok(Some(Loc::new(LocKind::File(*file, [line, column, line, column]))))
+    }
+
+    /// The location of the op for `inst`: the line in force, under its name unless its symbol says that.
+    #[inline]
+    pub fn loc(&self, inst: Inst, line: Loc) -> Loc {
+        match self.notes.names.get(&inst.id).filter(|&name| self.symbols.get(&inst.id) != Some(name)) {
+            _ if self.locates_words => Loc::offset(inst.at),
+            Some(&name) => Loc::new(LocKind::Name(name, line)),
+            None => line,
+        }
+    }
+
+    /// Makes an op of the module for `inst`, with its symbol and its decorations.
+    fn declare(
+        &mut self,
+        b: &mut Builder,
+        inst: Inst<'a>,
+        def: &'static OpDef,
+        attrs: &[(&str, Option<Attr>)],
+    ) -> Result<Op> {
+        let op = b.ir.create(def, self.loc(inst, b.loc), &[], &[]);
+        let name = self.symbols.get(&inst.id).map(|&name| Attr::string(name));
+        let decorations = self.op_decorations(inst.id)?.iter().map(|&(name, value)| (name.as_str(), Some(value)));
+        for (name, value) in
+            attrs.iter().copied().chain([("sym_name", name)]).chain(decorations).filter(|attr| attr.1.is_some())
+        {
+            b.set_attr(op, name, value);
+        }
+        Ok(b.place(op))
+    }
+
+    fn declare_wanted(&mut self, b: &mut Builder) -> Result {
+        while let Some(inst) = self.wanted.pop() {
+            // What it is the first to name goes before it.
+            let (outer, op) = (b.at, self.global(b, inst)?);
+            b.at = Some(Position::Before(op));
+            while let Some(inst) = self.wanted.pop() {
+                b.at = Some(Position::Before(self.global(b, inst)?));
+            }
+            b.at = outer;
+        }
+        Ok(())
+    }
+
+    fn global(&mut self, b: &mut Builder, inst: Inst<'a>) -> Result<Op> {
+        use opcode::*;
+        let ty = inst.row.has_type.then(|| self.resolve_type(inst.ty, inst)).transpose()?;
+        let (typed, plain) = (("type", ty.map(Attr::of_type)), ty.unwrap_or(Type::NONE));
+        let operands = match inst.opcode() {
+            SpecConstantTrue | SpecConstantFalse | SpecConstant if types::is_scalar(plain) => {
+                return self.declare(b, inst, &SPEC_CONSTANT, &[("default_value", Some(scalar(inst, plain)?))]);
+            }
+            Constant | SpecConstant => vec![scalar(inst, plain)?],
+            _ if inst.row.name.ends_with("ContinuedINTEL") => return Err(inst.error("is not supported")),
+            _ => self.attr_operands(inst, &self.grammar_of(inst))?,
+        };
+        let is_composite =
+            types::is_composite(plain) && !plain.is::<CooperativeMatrixType>() && !plain.is::<TensorArmType>();
+        match (inst.opcode(), &operands[..]) {
+            (Variable, [_, initializer @ ..]) => {
+                self.declare(b, inst, &GLOBAL_VARIABLE, &[typed, ("initializer", initializer.first().copied())])
+            }
+            (SpecConstantComposite, _) if is_composite => {
+                self.declare(b, inst, &SPEC_CONSTANT_COMPOSITE, &[typed, ("constituents", Some(Attr::array(operands)))])
+            }
+            (SpecConstantCompositeReplicateEXT, &[part]) if types::is_composite(plain) => {
+                self.declare(b, inst, &EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE, &[typed, ("constituent", Some(part))])
+            }
+            _ => {
+                let name = ("instruction", Some(Attr::string(inst.row.name)));
+                self.declare(b, inst, &GLOBAL, &[typed, name, ("operands", Some(Attr::array(operands)))])
+            }
+        }
+    }
+
+    fn function(&mut self, b: &mut Builder, span: std::ops::Range<usize>, entries: &HashSet<u32>) -> Result<Op> {
+        let (binary, inst) = (self.binary, self.binary.get(span.start));
+        let is_graph = inst.opcode() == opcode::GraphARM;
+        let [control, ty] = if is_graph { [0, inst.ty] } else { inst.first()? };
+        let ty = self.resolve_type(ty, inst)?;
+        let signature = ty.as_function().ok_or_else(|| inst.error("has no function type"))?;
+        if !FunctionControl::DEF.is_valid(control) {
+            return Err(inst.error(format_args!("has the unknown control {control}")));
+        }
+        self.symbol(inst, None);
+        let before = span.start.checked_sub(1).map(|index| binary.get(index)).filter(|it| it.opcode() == opcode::Line);
+        b.loc = before.map(|line| self.line(line)).transpose()?.flatten().unwrap_or(Loc::UNKNOWN);
+        let parameters = span.map(|index| binary.get(index)).take_while(|it| it.opcode() != opcode::Label);
+        let parameters = parameters.filter(|it| it.opcode() == opcode::FunctionParameter).zip(&signature.inputs);
+        let dicts = parameters
+            .map(|(parameter, &ty)| argument_attrs(self.decorations.get(parameter.id).unwrap_or_default(), ty));
+        let shared = [("function_type", Some(Attr::of_type(ty))), ("arg_attrs", spirl_ir::function::attr_dicts(dicts))];
+        let (def, own) = match is_graph {
+            true => (&ARM_GRAPH, ("entry_point", Some(Attr::bool(entries.contains(&inst.id))))),
+            false => (&FUNC, ("function_control", Some(FunctionControl(control).attr()))),
+        };
+        self.declare(b, inst, def, &[shared[0], shared[1], own])
+    }
+
+    fn entry_point(&mut self, b: &mut Builder, inst: Inst<'a>) -> Result {
+        let operands = self.attr_operands(inst, &inst.row.operands)?;
+        let (model, rest) = operands.split_at(usize::from(inst.opcode() == opcode::EntryPoint));
+        let model = model.first().map(|_| ExecutionModel(inst.operands[0]).attr());
+        let name = Some(rest[1]).filter(|name| name.as_str() != rest[0].as_symbol());
+        let attrs = [
+            ("execution_model", model),
+            ("fn", Some(rest[0])),
+            ("name", name),
+            ("interface", Some(Attr::array(rest[2..].to_vec()))),
+        ];
+        b.loc = Loc::UNKNOWN;
+        self.declare(b, inst, if model.is_some() { &ENTRY_POINT } else { &ARM_GRAPH_ENTRY_POINT }, &attrs).map(drop)
+    }
+
+    fn execution_mode(&mut self, b: &mut Builder, inst: Inst<'a>) -> Result {
+        let operands = self.attr_operands(inst, &inst.row.operands)?;
+        let (def, values) = match inst.opcode() {
+            opcode::ExecutionModeId if operands.len() > 2 => (&EXECUTION_MODE_ID, Attr::array(operands[2..].to_vec())),
+            _ => (&EXECUTION_MODE, words_attr(inst.operands[2..].iter().map(|&word| word as i32))),
+        };
+        let mode = ExecutionMode(inst.operands[1]).attr();
+        self.declare(
+            b,
+            inst,
+            def,
+            &[("fn", Some(operands[0])), ("execution_mode", Some(mode)), ("values", Some(values))],
+        )
+        .map(drop)
+    }
+
+    fn debug_info(&mut self) -> Result<DebugInfo> {
+        let (mut info, mut seen) = (DebugInfo::default(), HashSet::new());
+        let list = |attrs: Vec<Attr>| Attr::array(attrs).as_array().unwrap_or_default();
+        for inst in self.binary.global_instructions() {
+            use opcode::{ModuleProcessed, Source, SourceContinued, SourceExtension, TypeStruct};
+            let name = |member| self.notes.member_names.get(&(inst.id, member)).map(|&name| Attr::string(name));
+            match inst.opcode() {
+                Source | SourceContinued | SourceExtension | ModuleProcessed => {
+                    // A language that the grammar does not know yet is no reason to refuse a module.
+                    let operands = self.attr_operands(inst, &inst.row.operands).ok();
+                    info.sources.extend(operands.map(|operands| (Sym::new(inst.row.name), list(operands))));
+                }
+                TypeStruct if (0..inst.operands.len() as u32).any(|member| name(member).is_some()) => {
+                    let names = (0..inst.operands.len() as u32).map(|member| name(member).unwrap_or_else(Attr::unit));
+                    let ty = self.types.get(inst.id).filter(|&ty| seen.insert(ty));
+                    info.member_names.extend(ty.map(|ty| (ty, list(names.collect()))));
+                }
+                _ => {}
+            }
+        }
+        Ok(info)
+    }
+}
+
+/// The attributes of a function's argument of type `ty` that has these decorations.
+fn argument_attrs(decorations: &[(Sym, Attr)], ty: Type) -> Option<Attr> {
+    let only = match decorations {
+        [(name, value)] if *value == Attr::unit() => Decoration::of_attr_name(*name),
+        _ => None,
+    };
+    let entry = match only {
+        _ if ops::structure::aliasing_choices(ty)
+            .is_some_and(|choices| only.is_none_or(|only| !choices.contains(&only))) =>
+        {
+            None
+        }
+        Some(only) => Some((DECORATION_ATTR, only.attr())),
+        None if decorations.is_empty() => return None,
+        None => None,
+    };
+    let (name, value) = entry.unwrap_or_else(|| (DECORATIONS_ATTR, Attr::dict(decorations.iter().copied())));
+    Some(Attr::dict([(Sym::new(name), value)]))
+}

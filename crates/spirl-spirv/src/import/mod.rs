@@ -1,0 +1,50 @@
+//! From a binary to a `spirv.module`.
+//!
+//! [`binary`] indexes the words, [`globals`] turns all that lies outside the functions into types, attributes and
+//! ops, and then each function is built by itself: [`flow`] finds its constructs, and [`blocks`] fills them.
+
+mod binary;
+mod blocks;
+mod constants;
+mod decorations;
+mod flow;
+mod globals;
+mod instructions;
+mod types;
+
+use spirl_ir::prelude::*;
+use spirl_ir::{Context, LocKind, Module, verify};
+
+use crate::{DIALECT, MAGIC};
+
+/// Whether `bytes` start as a binary does, in either byte order.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
+}
+
+/// The verified `spirv.module` of a binary in either byte order. An error gives the offset of the word at fault.
+pub fn import(bytes: &[u8]) -> Result<Module> {
+    let (words, rest) = bytes.as_chunks();
+    if !rest.is_empty() {
+        return Err(damage(words.len(), "SPIR-V binary module must contain integral number of 32-bit words"));
+    }
+    import_words(&words.iter().copied().map(u32::from_le_bytes).collect::<Vec<_>>())
+}
+
+/// As [`import`], from words.
+pub fn import_words(words: &[u32]) -> Result<Module> {
+    if words.first() == Some(&MAGIC.swap_bytes()) {
+        return import_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>());
+    }
+    let (binary, context) = (binary::Binary::new(words)?, Context::new([&DIALECT]));
+    let module = globals::build(&binary, &context, false)?;
+    let Err(error) = verify::verify(&context, module.op()) else { return Ok(module) };
+    // Build it again with each op located at its word, to say where the fault is.
+    let error = verify::verify(&context, globals::build(&binary, &context, true)?.op()).err().unwrap_or(error);
+    Err(damage(if let LocKind::Offset(word) = error.loc().kind() { word } else { 0 }, error.message()))
+}
+
+#[cold]
+fn damage(word: usize, message: impl std::fmt::Display) -> Error {
+    Error::new(Loc::UNKNOWN, format_args!("at word {word}: {message}"))
+}
