@@ -50,6 +50,16 @@ impl Module {
         Self::build(|ir| crate::builtin::create_module(ir, Loc::UNKNOWN))
     }
 
+    /// The same with a `builtin.module` around its top-level op, which has to be isolated.
+    pub fn wrapped(mut self) -> Self {
+        let mut outer = Self::empty();
+        let inner = outer.ir.inner_mut(outer.top);
+        let (body, op) = (self.ir.take_inner(self.top), inner.clone_without_regions(Some(&self.ir), self.top, &[]));
+        inner.set_inner(op, body.unwrap_or_default());
+        inner.first_block().into_iter().for_each(|block| inner.insert(op, crate::Position::End(block)));
+        Self { ir: outer.ir, top: outer.top, ..self }
+    }
+
     /// The top-level op.
     pub fn op(&self) -> OpRef<'_> {
         OpRef { ir: &self.ir, id: self.top, outer: None }

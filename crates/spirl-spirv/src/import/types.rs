@@ -257,6 +257,8 @@ impl<'a> Globals<'a> {
                 member.decorations.retain(|it| it.kind != Decoration::Offset);
             }
         }
+        // The order in which MLIR lists them, which is that of its hash table.
+        members.iter_mut().for_each(|member| member.decorations.sort_by_key(|it| it.kind.0.wrapping_mul(37) % 64));
         let build = |name| StructType::new(name, members.iter().cloned(), own.iter().copied()).intern();
         let given = self.notes.names.get(&inst.id).copied();
         let ty = match given.filter(|_| !self.structs.names.contains_key(&inst.id)) {

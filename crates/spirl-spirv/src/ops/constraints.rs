@@ -102,6 +102,7 @@ constraints! {
     SAMPLED_TEXEL [(four int), (four float)] = |ty| sized(ty, 4, is_number);
     FETCHED_TEXEL [(four float), (four int)] = |ty| sized(ty, 4, is_number);
     POINTER ["any SPIR-V pointer type"] = Type::is::<PointerType>;
+    ANY_POINTER ["any SPIR-V pointer type"] = |ty| storage_of(ty).is_some();
     STRUCT ["any SPIR-V struct type"] = Type::is::<StructType>;
     IMAGE_TYPE ["any SPIR-V image type"] = Type::is::<ImageType>;
     SAMPLED_IMAGE ["any SPIR-V sampled image type"] = Type::is::<SampledImageType>;

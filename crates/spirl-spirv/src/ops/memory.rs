@@ -45,14 +45,14 @@ ops! { DIALECT;
     IN_BOUNDS_PTR_ACCESS_CHAIN "spirv.InBoundsPtrAccessChain" = POINTER_CHAIN;
     /// Reads through a pointer.
     LOAD "spirv.Load" = OpSpec::NEW
-        .operands(&[one("ptr", POINTER)])
+        .operands(&[one("ptr", ANY_POINTER)])
         .results(&[one("value", SPIRV)])
         .attrs(&[ACCESS, ALIGNMENT, SCOPE])
         .syntax(parse_load, print_load)
         .verify(|op| verify_transfer(op, op.result_type()));
     /// Writes through a pointer.
     STORE "spirv.Store" = OpSpec::NEW
-        .operands(&[one("ptr", POINTER), one("value", SPIRV)])
+        .operands(&[one("ptr", ANY_POINTER), one("value", SPIRV)])
         .attrs(&[ACCESS, ALIGNMENT, SCOPE])
         .syntax(parse_store, print_store)
         .verify(|op| verify_transfer(op, op.operand_type(1)));
@@ -77,7 +77,7 @@ fn parse_storage(p: &mut Parser) -> Result<StorageClass> {
 
 /// Prints ` "Class" %pointer` for operand `index`.
 fn print_storage(p: &mut Printer, op: OpRef, index: usize) {
-    let storage = op.operand_type(index).as_pointer().and_then(|it| StorageClass::DEF.case_name(it.storage.0));
+    let storage = types::storage_of(op.operand_type(index)).and_then(|it| StorageClass::DEF.case_name(it.0));
     p.put((" \"", storage, "\" ", op.operand(index)));
 }
 
@@ -115,10 +115,10 @@ fn parse_pointers(p: &mut Parser, pointee: Type, classes: &[StorageClass]) -> Re
     }
 }
 
-fn print_pointers(p: &mut Printer, op: OpRef, count: usize) {
+fn print_pointers(p: &mut Printer, op: OpRef, count: usize, pointee: Type) {
     let types = op.operands()[..count].iter().map(|&operand| op.ty(operand));
-    p.put((" : ", op.operand_type(0).pointee()));
-    if types.clone().filter_map(Type::as_pointer).any(|it| it.stride > 0 || !it.decorations.is_empty()) {
+    p.put((" : ", pointee));
+    if types.clone().any(|ty| ty.as_pointer().is_none_or(|it| it.stride > 0 || !it.decorations.is_empty())) {
         p.put((" through ", List(types)));
     }
 }
@@ -137,7 +137,7 @@ fn print_load(p: &mut Printer, op: OpRef) {
     print_storage(p, op, 0);
     print_access(p, op, TARGET);
     p.attr_dict(op, &TARGET);
-    print_pointers(p, op, 1);
+    print_pointers(p, op, 1, op.result_type());
 }
 
 fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
@@ -154,7 +154,7 @@ fn print_store(p: &mut Printer, op: OpRef) {
     print_storage(p, op, 0);
     p.put((", ", op.operand(1)));
     print_access(p, op, TARGET);
-    print_pointers(p, op, 1);
+    print_pointers(p, op, 1, op.operand_type(1));
     p.attr_dict(op, &TARGET);
 }
 
@@ -182,7 +182,7 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     p.put(op.attr(SOURCE[0]).map(|_| ", "));
     print_access(p, op, SOURCE);
     p.attr_dict(op, [TARGET, SOURCE].as_flattened());
-    print_pointers(p, op, 2);
+    print_pointers(p, op, 2, op.operand_type(0).pointee());
 }
 
 /// Checks the memory operands in the three attributes from slot `first` on.
@@ -203,7 +203,11 @@ fn verify_access(op: OpRef, first: usize) -> Result {
 }
 
 fn verify_transfer(op: OpRef, value: Type) -> Result {
-    ensure!(op.operand_type(0).pointee() == value, op, "mismatch in result type and pointer type");
+    ensure!(
+        op.operand_type(0).as_pointer().is_none_or(|it| it.pointee == value),
+        op,
+        "mismatch in result type and pointer type"
+    );
     verify_access(op, 0)
 }
 

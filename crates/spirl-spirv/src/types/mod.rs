@@ -384,6 +384,15 @@ pub fn is_spirv(ty: Type) -> bool {
     is_scalar_or_vector(ty) || is_own(ty)
 }
 
+/// The storage class of a pointer, typed or not.
+#[inline]
+pub fn storage_of(ty: Type) -> Option<StorageClass> {
+    ty.as_pointer().map(|pointer| pointer.storage).or_else(|| {
+        let untyped = ty.downcast::<OtherType>().filter(|it| it.opcode == crate::opcode::TypeUntypedPointerKHR)?;
+        StorageClass::named(&untyped.operands.first()?.as_str()?)
+    })
+}
+
 /// Whether a value of an imported module can have the type `ty`, which takes in the numbers that MLIR lacks.
 #[inline]
 pub(crate) fn is_value(ty: Type) -> bool {

@@ -63,7 +63,7 @@ pub struct StructType {
 pub struct StructRef(pub Sym);
 
 impl StructType {
-    /// A struct, with its decorations put in order.
+    /// A struct. As in MLIR, the decorations of one without a name are put in order.
     pub fn new(
         name: Option<Sym>,
         members: impl IntoIterator<Item = Member>,
@@ -71,8 +71,10 @@ impl StructType {
     ) -> Self {
         let (mut members, mut decorations): (Box<[_]>, Box<[_]>) =
             (members.into_iter().collect(), decorations.into_iter().collect());
-        members.iter_mut().for_each(|member| member.decorations.sort_by_key(|decoration| decoration.kind));
-        decorations.sort_by_key(|decoration| decoration.kind);
+        if name.is_none() {
+            members.iter_mut().for_each(|member| member.decorations.sort_by_key(|decoration| decoration.kind));
+            decorations.sort_by_key(|decoration| decoration.kind);
+        }
         Self { name, members, decorations, derived: Derived::default() }
     }
 

@@ -24,9 +24,17 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     read.map_err(|error| format!("cannot open input file '{}': {error}", display_name(path)).into())
 }
 
-/// The text of a file, or of standard input.
-pub fn read_source(path: &Path) -> Result<Source, Failure> {
-    Ok(Source::from_bytes(&display_name(path), read(path)?)?)
+/// What a tool reads: MLIR text, or a SPIR-V binary, whose source then has a name and no text.
+pub struct Input {
+    pub source: Source,
+    pub binary: Option<Vec<u8>>,
+}
+
+/// The contents of a file, or of standard input: a binary if it starts as one or `is_binary` says so.
+pub fn read_input(path: &Path, is_binary: bool) -> Result<Input, Failure> {
+    let mut text = read(path)?;
+    let binary = (is_binary || spirl::spirv::is_binary(&text)).then(|| std::mem::take(&mut text));
+    Ok(Input { source: Source::from_bytes(&display_name(path), text)?, binary })
 }
 
 /// Writes `pieces` one after another to a file, or to standard output.

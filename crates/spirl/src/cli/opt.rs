@@ -94,9 +94,8 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     }
 
     let (print_options, timings) = (flags::print_options(&matches), Timings::default());
-    let outcome = units::run(&matches, files::read_source(&input)?, &output, |unit| {
-        let mut module =
-            timings.step("Parser", || spirl::ir::parse::parse(unit.context, unit.source, &unit.options))?;
+    let outcome = units::run(&matches, files::read_input(&input, false)?, &output, |unit| {
+        let mut module = timings.step("Parser", || unit.load())?;
         let watcher = Watcher::new(&matches, &print_options, unit.source, &timings);
         let manager = PassManager {
             verify_each: matches.get_one("verify-each") != Some(&false),

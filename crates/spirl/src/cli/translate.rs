@@ -16,7 +16,7 @@ pub const ABOUT: &str = "Translate between MLIR and SPIR-V binaries, as mlir-tra
 
 /// What one translation hands to the next.
 enum Form {
-    /// The unit's own text.
+    /// The unit itself.
     Input,
     Module(Module),
     Bytes(Vec<u8>),
@@ -32,8 +32,9 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
         unit.release(module);
         Ok(Form::Bytes(bytes))
     }),
-    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, _| match form {
-        Form::Bytes(bytes) => spirv::import(&bytes).map(Form::Module),
+    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| match (form, unit.binary) {
+        (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::Module),
+        (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::Module),
         _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
     }),
     ("test-spirv-roundtrip", "Serialize a spirv.module and deserialize it again", |form, unit| {
@@ -53,7 +54,7 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
 impl Form {
     fn module(self, unit: &Unit) -> Result<Module> {
         match self {
-            Self::Input => parse(unit.context, unit.source, &unit.options),
+            Self::Input => unit.load(),
             Self::Module(module) => Ok(module),
             Self::Bytes(bytes) => {
                 let options = ParseOptions { range: None, ..unit.options };
@@ -90,15 +91,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let matches = flags::parse(command, arguments)?;
     let ([input, output], translations) = (flags::apply_common(&matches), requested(&matches));
     let first = translations.first().ok_or_else(|| "no translation was requested. Try --help".to_owned())?;
-    let (source, binary) = match first.0 {
-        "deserialize-spirv" => {
-            (Source::from_bytes(&files::display_name(&input), Vec::new())?, Some(files::read(&input)?))
-        }
-        _ => (files::read_source(&input)?, None),
-    };
-    let (options, binary) = (flags::print_options(&matches), std::cell::Cell::new(binary));
-    units::run(&matches, source, &output, |unit| {
-        let start = binary.take().map_or(Form::Input, Form::Bytes);
-        translations.iter().try_fold(start, |form, translation| translation.2(form, unit))?.pieces(unit, &options)
+    let options = flags::print_options(&matches);
+    units::run(&matches, files::read_input(&input, first.0 == "deserialize-spirv")?, &output, |unit| {
+        translations.iter().try_fold(Form::Input, |form, translation| translation.2(form, unit))?.pieces(unit, &options)
     })
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::{Arg, ArgMatches};
-use spirl::ir::parse::ParseOptions;
-use spirl::ir::{Context, Diagnostic, Result, Severity, Source};
+use spirl::ir::parse::{ParseOptions, parse};
+use spirl::ir::{Context, Diagnostic, Module, Result, Severity, Source};
 
 use super::flags::{is_on, switch, valued};
 use super::{Failure, complain, expected, files};
@@ -37,6 +37,7 @@ pub fn flags() -> [Arg; 6] {
 pub struct Unit<'a> {
     pub context: &'a Context,
     pub source: &'a Arc<Source>,
+    pub binary: Option<&'a [u8]>,
     pub options: ParseOptions,
     /// Warnings and remarks.
     pub diagnostics: Vec<Diagnostic>,
@@ -45,8 +46,15 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
+    /// The IR of the text, or of the binary as its text would give it.
+    pub fn load(&self) -> Result<Module> {
+        let Some(binary) = self.binary else { return parse(self.context, self.source, &self.options) };
+        spirl::spirv::import(binary)
+            .map(|module| if self.options.no_implicit_module { module } else { module.wrapped() })
+    }
+
     /// Frees `module`, unless the process is about to end.
-    pub fn release(&self, module: spirl::ir::Module) {
+    pub fn release(&self, module: Module) {
         if self.is_last {
             std::mem::forget(module);
         }
@@ -62,11 +70,11 @@ fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
     cuts.map(|(at, marker)| std::mem::replace(&mut start, at + marker.len())..at).collect()
 }
 
-/// Runs `work` on each unit of `source` and writes what it returns. Standard output also gets the units that
+/// Runs `work` on each unit of the input and writes what it returns. Standard output also gets the units that
 /// succeeded beside one that failed; a file is written only if all did.
 pub fn run(
     matches: &ArgMatches,
-    source: Source,
+    files::Input { source, binary }: files::Input,
     output: &Path,
     work: impl Fn(&mut Unit) -> Result<Vec<Vec<u8>>>,
 ) -> Result<(), Failure> {
@@ -86,6 +94,7 @@ pub fn run(
         let mut unit = Unit {
             context: &context,
             source: &source,
+            binary: binary.as_deref(),
             options,
             diagnostics: Vec::new(),
             is_last: index + 1 == ranges.len(),
