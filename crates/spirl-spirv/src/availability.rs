@@ -291,7 +291,9 @@ fn instruction_needs(op: OpRef, instruction: &'static Instruction, visit: Visit)
             )));
         }
         GroupNonUniformRotateKHR => visit(Need::Version(Version(3))),
-        CooperativeMatrixLoadKHR..=CooperativeMatrixLengthKHR => visit(Need::Version(Version(6))),
+        CooperativeMatrixLoadKHR..=CooperativeMatrixLengthKHR if TargetEnv::find(op).is_some() => {
+            visit(Need::Version(Version(6)))
+        }
         _ => {}
     }
     row.needs(visit);

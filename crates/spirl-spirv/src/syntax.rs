@@ -2,12 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-/// An attribute, where an integer without a type is an `i64`.
-pub fn parse_literal(p: &mut Parser) -> Result<Attr> {
-    p.attr()
-}
-
-/// Prints what [`parse_literal`] parses.
+/// Prints an attribute, leaving out the type `i64`, which an integer has unless it says otherwise.
 pub fn print_literal(p: &mut Printer, attr: Attr) {
     if is_int_attr(attr, Type::I64) { p.attr_without_type(attr) } else { p.put(attr) }
 }
@@ -78,14 +73,16 @@ fn parse_type_of_kind(p: &mut Parser, state: &mut OpState, field: Field, kind: &
     Ok(())
 }
 
-/// Exactly `count` operands between commas.
-pub fn parse_operands(p: &mut Parser, count: usize) -> Result<Vec<ValueUse>> {
+/// Exactly `N` operands between commas.
+#[inline]
+pub fn parse_operands<const N: usize>(p: &mut Parser) -> Result<[ValueUse; N]> {
     let at = p.pos();
-    match p.operands()? {
-        operands if operands.len() == count => Ok(operands),
-        operands if operands.is_empty() => Err(p.error(at, "expected operand")),
-        _ => Err(p.op_error(at, format_args!("expected {count} operands"))),
+    let mut operands = [if p.at("%") { p.operand()? } else { return Err(p.error(at, "expected operand")) }; N];
+    let miscounted = |p: &Parser| p.op_error(at, format_args!("expected {N} operands"));
+    for operand in &mut operands[1..] {
+        *operand = if p.eat(",") { p.operand()? } else { return Err(miscounted(p)) };
     }
+    if p.at(",") { Err(miscounted(p)) } else { Ok(operands) }
 }
 
 /// Parses `bind(set, binding)` or `built_in("Name")` if one is next, then an attribute dictionary.

@@ -99,7 +99,7 @@ impl Exporter<'_> {
     fn dense_parts(&mut self, dense: &Dense, ty: Type, start: usize, length: usize) -> Result<Words> {
         let (count, part) =
             uniform_parts(ty).ok_or_else(|| self.error(format_args!("cannot serialize a constant of type '{ty}'")))?;
-        if count >= u16::MAX.into() {
+        if count >= if self.has_long_composites { 1 << 24 } else { u16::MAX.into() } {
             return Err(self.too_long());
         }
         let (each, mut ids) = (length / count as usize, Words::new());

@@ -48,7 +48,11 @@ impl Exporter<'_> {
         let module = self.module;
         let op =
             module.member(name).ok_or_else(|| self.error(format_args!("unknown symbol {}", Attr::symbol(name))))?;
-        let id = self.new_id();
+        let id = self.promised.remove(&name).unwrap_or_else(|| self.new_id());
+        if self.allows_forward_references {
+            self.promised.insert(name, id);
+            return Ok(id);
+        }
         self.symbols.insert(name, id);
         if op.def().has(Traits::FUNCTION) {
             return Ok(id);
@@ -91,7 +95,10 @@ impl Exporter<'_> {
                 _ => {
                     let pieces = operands::write_instruction(row, operands.iter().copied().map(Item::Attr))
                         .map_err(|it| op.error(it))?;
-                    self.push_pieces(&mut words, row.number, &pieces, |_, _| 0).map(|()| (row.number, words))
+                    self.allows_forward_references = row.number == opcode::ExtInstWithForwardRefsKHR;
+                    let pushed = self.push_pieces(&mut words, row.number, &pieces, |_, _| 0);
+                    self.allows_forward_references = false;
+                    pushed.map(|()| (row.number, words))
                 }
             };
         }

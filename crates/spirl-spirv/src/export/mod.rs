@@ -35,7 +35,7 @@ pub fn export_with_lines(op: OpRef, source: Option<&Source>) -> Result<Vec<u32>>
     }
     let vce = Vce::of(op.attr("vce_triple"));
     let vce = vce.ok_or_else(|| op.bare_error("module must have 'vce_triple' attribute to be serializeable"))?;
-    let mut exporter = Exporter::new(&op, vce.version, source);
+    let mut exporter = Exporter::new(&op, vce, source);
     exporter.module(vce)?;
     let header = [MAGIC, 0x1_0000 | u32::from(vce.version.0) << 8, GENERATOR, exporter.bound, 0];
     Ok(std::iter::once(&header[..]).chain(exporter.sections.iter().map(Vec::as_slice)).collect::<Vec<_>>().concat())
@@ -66,11 +66,14 @@ enum Section {
     Graphs,
 }
 
+const MOST_OPERANDS: usize = u16::MAX as usize - 1;
+
 type Words = SmallVec<[u32; 16]>;
 
 struct Exporter<'a> {
     module: &'a OpRef<'a>,
     version: Version,
+    has_long_composites: bool,
     source: Option<&'a Source>,
     /// The op being exported, for errors.
     loc: Loc,
@@ -82,6 +85,9 @@ struct Exporter<'a> {
     /// The ids of the types and constants by their words, and for a type, by what its words leave out.
     unique: HashMap<(Words, Option<Type>), u32>,
     symbols: HashMap<Sym, u32>,
+    /// The ids of the symbols that have been used ahead of their declarations.
+    promised: HashMap<Sym, u32>,
+    allows_forward_references: bool,
     /// How many symbols are being declared, each for the one before.
     depth: u32,
     /// The ids of strings and of instruction sets, by opcode and text.
@@ -93,14 +99,15 @@ struct Exporter<'a> {
 fn encode(out: &mut Vec<u32>, opcode: u32, operands: &[u32]) -> bool {
     out.push((operands.len() as u32 + 1) << 16 | opcode);
     operands.iter().for_each(|&word| out.push(word));
-    operands.len() < usize::from(u16::MAX)
+    operands.len() <= MOST_OPERANDS
 }
 
 impl<'a> Exporter<'a> {
-    fn new(module: &'a OpRef<'a>, version: Version, source: Option<&'a Source>) -> Self {
+    fn new(module: &'a OpRef<'a>, vce: &Vce, source: Option<&'a Source>) -> Self {
         Self {
             module,
-            version,
+            version: vce.version,
+            has_long_composites: vce.capabilities.contains(&Capability::LongConstantCompositeINTEL),
             source,
             loc: module.loc(),
             bound: 1,
@@ -109,6 +116,8 @@ impl<'a> Exporter<'a> {
             constants: HashMap::new(),
             unique: HashMap::new(),
             symbols: HashMap::new(),
+            promised: HashMap::new(),
+            allows_forward_references: false,
             depth: 0,
             strings: HashMap::new(),
         }
@@ -132,7 +141,18 @@ impl<'a> Exporter<'a> {
 
     #[inline]
     fn emit(&mut self, section: Section, opcode: u32, operands: &[u32]) -> Result {
-        if encode(&mut self.sections[section as usize], opcode, operands) { Ok(()) } else { Err(self.too_long()) }
+        if operands.len() > MOST_OPERANDS {
+            return self.emit_long(section, opcode, operands);
+        }
+        encode(&mut self.sections[section as usize], opcode, operands);
+        Ok(())
+    }
+
+    #[cold]
+    fn emit_long(&mut self, section: Section, opcode: u32, operands: &[u32]) -> Result {
+        let continuation = grammar::CONTINUATIONS.iter().find(|pair| pair.0 == opcode && self.has_long_composites);
+        let opcodes = std::iter::once(opcode).chain(std::iter::repeat(continuation.ok_or_else(|| self.too_long())?.1));
+        opcodes.zip(operands.chunks(MOST_OPERANDS)).try_for_each(|(opcode, part)| self.emit(section, opcode, part))
     }
 
     /// The id of the global instruction with these operands, which is written only once. Its id goes at `id_at`.

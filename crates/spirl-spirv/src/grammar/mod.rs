@@ -27,6 +27,13 @@ static DEBUG_INFO_SETS: [Table; 2] = [
     Table::new("OpenCL.DebugInfo.100", "", include_str!("generated/opencl_debug_info.txt")),
 ];
 
+/// The instructions that can be longer than one can hold, each with the one that holds more of its operands.
+pub(crate) const CONTINUATIONS: [(u32, u32); 3] = [
+    (opcode::TypeStruct, opcode::TypeStructContinuedINTEL),
+    (opcode::ConstantComposite, opcode::ConstantCompositeContinuedINTEL),
+    (opcode::SpecConstantComposite, opcode::SpecConstantCompositeContinuedINTEL),
+];
+
 static ENUMERANTS: &str = include_str!("generated/enumerants.txt");
 
 /// What one operand is.

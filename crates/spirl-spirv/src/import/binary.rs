@@ -4,7 +4,7 @@ use spirl_ir::prelude::*;
 
 use super::damage;
 use crate::grammar::operands::read_string;
-use crate::grammar::{CORE, Row, opcode};
+use crate::grammar::{CONTINUATIONS, CORE, Row, opcode};
 use crate::{MAGIC, Version};
 
 const HEADER: usize = 5;
@@ -95,6 +95,10 @@ pub struct Binary<'a> {
     offsets: Vec<u32>,
     /// The grammar of each opcode that occurs.
     rows: Vec<Option<&'static Row>>,
+    /// All the operands of each instruction that others continue, by its offset.
+    continued: HashMap<usize, &'a [u32]>,
+    /// The indices of the `OpCopyLogical` instructions.
+    pub logical_copies: Vec<usize>,
     pub definitions: IdMap<Definition>,
     /// The indices of the instructions outside the functions.
     pub globals: Vec<u32>,
@@ -113,9 +117,26 @@ impl<'a> Binary<'a> {
             [_, major, minor, _] => return Err(damage(1, format_args!("unsupported SPIR-V version {major}.{minor}"))),
         };
         let definitions = IdMap::new(words.len().min(bound as usize));
-        let (offsets, rows, globals, functions) = Default::default();
-        let mut binary = Self { words, version, offsets, rows, definitions, globals, functions };
-        binary.scan(bound).map(|()| binary)
+        let (offsets, rows, continued, logical_copies, globals, functions) = Default::default();
+        let mut binary =
+            Self { words, version, offsets, rows, continued, logical_copies, definitions, globals, functions };
+        binary.scan(bound)?;
+        binary.join_continuations();
+        Ok(binary)
+    }
+
+    fn join_continuations(&mut self) {
+        let continues = |index: &u32| CONTINUATIONS.iter().any(|pair| pair.1 == self.get(*index as usize).opcode());
+        let (mut starts, mut continued) = (Vec::new(), HashMap::new());
+        for run in self.globals.chunk_by(|_, next| continues(next)) {
+            starts.push(run[0]);
+            if run.len() > 1 {
+                let operands: Vec<_> =
+                    run.iter().flat_map(|&index| self.get(index as usize).operands).copied().collect();
+                continued.insert(self.get(run[0] as usize).at, &*operands.leak());
+            }
+        }
+        (self.globals, self.continued) = (starts, continued);
     }
 
     fn scan(&mut self, bound: u32) -> Result {
@@ -156,6 +177,7 @@ impl<'a> Binary<'a> {
                     open = None;
                 }
                 (_, None) => self.globals.push(index as u32),
+                (opcode::CopyLogical, _) => self.logical_copies.push(index),
                 _ => {}
             }
             at += length;
@@ -171,7 +193,7 @@ impl<'a> Binary<'a> {
         let mut operands = &self.words[at + 1..at + (self.words[at] as usize >> 16)];
         let [ty, id] = [row.has_type, row.has_result]
             .map(|has| if has { operands.split_off_first().map_or(0, |id| *id) } else { 0 });
-        Inst { at, row, ty, id, operands }
+        Inst { at, row, ty, id, operands: self.continued.get(&at).copied().unwrap_or(operands) }
     }
 
     /// The instruction that defines `id`, which `user` names.

@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::binary::{Binary, Inst};
+use super::binary::{Binary, IdMap, Inst};
 use super::globals::Globals;
 use crate::grammar::{Count, Kind, opcode};
 use crate::*;
@@ -14,9 +14,8 @@ pub struct Note<'a> {
     pub inst: Inst<'a>,
 }
 
-#[derive(Default)]
 pub struct Notes<'a> {
-    pub names: HashMap<u32, Sym>,
+    pub names: IdMap<Sym>,
     pub member_names: HashMap<(u32, u32), Sym>,
     decorations: HashMap<u32, Vec<Note<'a>>>,
     /// The ids that have decorations, in order.
@@ -25,13 +24,14 @@ pub struct Notes<'a> {
 
 impl<'a> Notes<'a> {
     pub fn new(binary: &Binary<'a>) -> Result<Self> {
-        let (mut notes, mut copied) = (Self::default(), 0);
+        let (member_names, decorations, decorated) = Default::default();
+        let (mut notes, mut copied) = (Self { names: binary.id_map(), member_names, decorations, decorated }, 0);
         for inst in binary.global_instructions() {
             let rest = |skip: usize| Inst { operands: &inst.operands[skip..], ..inst };
             match inst.opcode() {
                 opcode::Name => {
                     let name = Some(inst.string(1)?.0).filter(|name| !name.is_empty());
-                    notes.names.extend(name.map(|name| (inst.operands[0], name)));
+                    name.into_iter().for_each(|name| _ = notes.names.insert(inst.operands[0], name));
                 }
                 opcode::MemberName => _ = notes.member_names.insert(inst.first::<2>()?.into(), inst.string(2)?.0),
                 opcode::Decorate | opcode::DecorateId | opcode::DecorateString => {

@@ -6,6 +6,7 @@
 mod binary;
 mod blocks;
 mod constants;
+mod declarations;
 mod decorations;
 mod flow;
 mod globals;

@@ -3,11 +3,14 @@
 use spirl_ir::MAX_NESTING;
 use spirl_ir::prelude::*;
 
-use super::binary::Inst;
+use super::binary::{Binary, Inst};
 use super::decorations::Note;
 use super::globals::Globals;
 use crate::grammar::opcode;
 use crate::*;
+
+/// How many types can wait on one another. Only those in a cycle wait at all, since the others come in order.
+const MOST_OPEN: usize = 100;
 
 /// How large a type or a constant is once it is spelt out, which sharing can make far larger than the binary.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +52,20 @@ pub struct Structs {
     names: HashMap<u32, Sym>,
     /// The names that are taken, each with its struct if another id with the same body can share it.
     taken: HashMap<Sym, Option<Type>>,
+    /// The types on either side of an `OpCopyLogical`, which have to differ, and what they have become so far.
+    copied: HashSet<u32>,
+    copied_types: HashMap<Type, u32>,
+}
+
+impl Structs {
+    pub fn new(binary: &Binary) -> Self {
+        let copies = binary.logical_copies.iter().map(|&index| binary.get(index));
+        let source_type = |copy: Inst| Some(binary.defining(*copy.operands.first()?, copy).ok()?.ty);
+        Self {
+            copied: copies.flat_map(|copy| [Some(copy.ty), source_type(copy)]).flatten().collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// Whether `inst` declares a type.
@@ -59,7 +76,9 @@ pub fn is_type(inst: Inst) -> bool {
 impl<'a> Globals<'a> {
     /// The type with this id, which `user` names.
     pub fn resolve_type(&mut self, id: u32, user: Inst) -> Result<Type> {
-        if let Some(ty) = self.types.get(id) {
+        // Inside a cycle, a type that is known from outside it may spell out a struct that is open here.
+        let is_in_cycle = || self.structs.open.iter().any(|open| self.structs.names.contains_key(open));
+        if let Some(ty) = self.types.get(id).filter(|&ty| !types::leads_to_reference(ty) || !is_in_cycle()) {
             return Ok(ty);
         }
         let inst = self.binary.defining(id, user)?;
@@ -73,7 +92,7 @@ impl<'a> Globals<'a> {
         self.structs.work = if depth == 0 { 0 } else { self.structs.work + 1 };
         if !is_type(inst) {
             return Err(user.error(format_args!("uses id {id} as a type, which it is not")));
-        } else if depth >= MAX_NESTING as usize / 4 || self.structs.work > 1 << 16 {
+        } else if depth >= MOST_OPEN || self.structs.work > 1 << 16 {
             return Err(inst.error("refers to itself in a way that cannot be spelt out"));
         }
         let outer = self.structs.outermost_referred.take();
@@ -99,8 +118,7 @@ impl<'a> Globals<'a> {
     fn struct_name(&mut self, id: u32) -> Sym {
         let Structs { names, taken, .. } = &mut self.structs;
         *names.entry(id).or_insert_with(|| {
-            let mut name =
-                self.notes.names.get(&id).copied().unwrap_or_else(|| Sym::new(&format!("spirv_struct_{id}")));
+            let mut name = self.notes.names.get(id).unwrap_or_else(|| Sym::new(&format!("spirv_struct_{id}")));
             while taken.try_insert(name, None).is_err() {
                 name = Sym::new(&format!("{name}_{id}"));
             }
@@ -260,7 +278,7 @@ impl<'a> Globals<'a> {
         // The order in which MLIR lists them, which is that of its hash table.
         members.iter_mut().for_each(|member| member.decorations.sort_by_key(|it| it.kind.0.wrapping_mul(37) % 64));
         let build = |name| StructType::new(name, members.iter().cloned(), own.iter().copied()).intern();
-        let given = self.notes.names.get(&inst.id).copied();
+        let given = self.notes.names.get(inst.id);
         let ty = match given.filter(|_| !self.structs.names.contains_key(&inst.id)) {
             // Structs that are alike in name and body become one.
             Some(name) if !types.iter().any(|&ty| types::leads_to_reference(ty)) => {
@@ -269,8 +287,11 @@ impl<'a> Globals<'a> {
                 if first == Some(ty) { ty } else { build(Some(self.struct_name(inst.id))) }
             }
             Some(_) => build(Some(self.struct_name(inst.id))),
+            None if self.structs.outermost_referred.is_some() => build(Some(self.struct_name(inst.id))),
             None => build(self.structs.names.get(&inst.id).copied()),
         };
-        Ok(ty)
+        let is_twin = self.structs.copied.contains(&inst.id)
+            && *self.structs.copied_types.entry(ty).or_insert(inst.id) != inst.id;
+        Ok(if is_twin { build(Some(self.struct_name(inst.id))) } else { ty })
     }
 }

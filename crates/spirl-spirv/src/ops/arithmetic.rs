@@ -129,7 +129,7 @@ ops! { DIALECT;
 
 fn parse_extended(p: &mut Parser, state: &mut OpState) -> Result {
     p.attr_dict(state)?;
-    let operands = parse_operands(p, 2)?;
+    let operands = parse_operands::<2>(p)?;
     p.expect(":")?;
     let (at, ty) = (p.pos(), p.ty()?);
     let pair = ty.as_struct().map(|it| it.member_types()).filter(|members| members.len() == 2);

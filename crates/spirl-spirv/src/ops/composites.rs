@@ -96,7 +96,7 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
-    let operands = parse_operands(p, 2)?;
+    let operands = parse_operands::<2>(p)?;
     state.set_attr("indices", p.attr()?);
     p.attr_dict(state)?;
     let object = p.colon_type()?;

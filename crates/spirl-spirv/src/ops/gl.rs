@@ -182,7 +182,7 @@ ops! { DIALECT;
 }
 
 fn parse_triple(p: &mut Parser, state: &mut OpState) -> Result {
-    let operands = parse_operands(p, 3)?;
+    let operands = parse_operands::<3>(p)?;
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
     state.results.extend(ty.as_function().map_or(&[ty][..], |function| &function.results));

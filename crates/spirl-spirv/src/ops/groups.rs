@@ -238,7 +238,7 @@ fn verify_block(op: OpRef, value: Type) -> Result {
 // MLIR reads the storage class before the operands but does not print it, so here the pointer's type follows instead.
 fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
     let storage = p.at("\"").then(|| parse_quoted_case(p, StorageClass::DEF, "storage_class")).transpose()?;
-    let operands = parse_operands(p, 2)?;
+    let operands = parse_operands::<2>(p)?;
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
     let target = match storage {

@@ -141,7 +141,7 @@ fn print_load(p: &mut Printer, op: OpRef) {
 }
 
 fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
-    let (storage, operands) = (parse_storage(p)?, parse_operands(p, 2)?);
+    let (storage, operands) = (parse_storage(p)?, parse_operands::<2>(p)?);
     parse_access(p, state, TARGET)?;
     let ty = p.colon_type()?;
     let mut types = parse_pointers(p, ty, &[storage])?;

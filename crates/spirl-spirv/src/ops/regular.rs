@@ -10,7 +10,7 @@ use spirl_ir::prelude::*;
 use super::constraints::IN_FUNCTION;
 use crate::grammar::operands::{self, Item};
 use crate::grammar::{Row, Table, opcode};
-use crate::syntax::{parse_literal, print_literal};
+use crate::syntax::print_literal;
 use crate::{DIALECT, Instruction, types};
 
 static REGULAR: OpSpec = OpSpec::NEW
@@ -29,7 +29,7 @@ pub(crate) fn is_structural(row: &Row) -> bool {
     matches!(row.class, "Debug" | "Annotation" | "Mode-Setting" | "Type-Declaration")
         || row.name.starts_with("Type")
         || row.name.starts_with("SpecConstant")
-        || row.name.ends_with("ContinuedINTEL")
+        || row.name.starts_with("Constant") && !row.has_type
         || is_graph_part
         || matches!(row.number, Extension | ExtInstImport | Function | FunctionParameter | FunctionEnd | FunctionCall)
         || matches!(row.number, ConstantTrue | ConstantFalse | Constant | ConstantComposite)
@@ -112,7 +112,7 @@ fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let mut values = Vec::new();
     let item = |p: &mut Parser| match p.at("%") {
         true => p.operand().map(|value| values.push(value)).map(|()| None),
-        false => parse_literal(p).map(Some),
+        false => p.attr().map(Some),
     };
     literals(&p.delimited("()", item)?).into_iter().for_each(|literals| state.set_attr("literals", literals));
     p.attr_dict(state)?;

@@ -333,7 +333,7 @@ fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
         p.expect("=")?;
     }
     state.set_attr("instruction", Attr::string(p.keyword()?));
-    state.set_attr("operands", Attr::array(p.delimited("()", parse_literal)?));
+    state.set_attr("operands", Attr::array(p.delimited("()", Parser::attr)?));
     p.attr_dict(state)?;
     if p.at(":") {
         state.set_attr("type", Attr::of_type(p.colon_type()?));

@@ -4,7 +4,6 @@ use spirl_ir::prelude::*;
 
 use super::*;
 use crate::grammar::operands::{self, Item};
-use crate::syntax::parse_literal;
 
 pub fn parse(p: &mut Parser, name: &str) -> Result<Option<Type>> {
     let parse = match name {
@@ -49,7 +48,7 @@ fn next_case(p: &mut Parser, def: &EnumDef) -> Result<u32> {
 fn decoration(p: &mut Parser) -> Result<Decorated> {
     let (at, name) = (p.pos(), p.keyword()?);
     let kind = Decoration::named(name).ok_or_else(|| p.error(at, format_args!("unknown attribute: '{name}'")))?;
-    let value = p.eat("=").then(|| parse_literal(p)).transpose()?;
+    let value = p.eat("=").then(|| p.attr()).transpose()?;
     Ok(Decorated { kind, value: value.map(|value| value.as_i64().map_or(value, Attr::i64)) })
 }
 
@@ -235,7 +234,7 @@ fn other(p: &mut Parser, name: &str) -> Result<Option<Type>> {
     let (mut operands, mut decorations) = (Vec::new(), Vec::new());
     if p.eat("<") {
         if !p.at("[") {
-            operands = p.list(parse_literal)?;
+            operands = p.list(Parser::attr)?;
         }
         if p.at("[") {
             decorations = p.delimited("[]", decoration)?;
