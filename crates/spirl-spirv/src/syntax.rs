@@ -48,31 +48,6 @@ pub fn print_quoted_attr(p: &mut Printer, op: OpRef, name: &str) {
     p.put((" \"", &*case_of(op, name), "\""));
 }
 
-/// `custom<Vector>(type(…))`: a type that must be written as a vector.
-pub static VECTOR_TYPE: Directive = Directive {
-    name: "Vector",
-    parse: |p, state, fields| parse_type_of_kind(p, state, fields[0], "vector", Type::is_vector),
-    print: |p, op, fields| p.field(op, fields[0]),
-};
-
-/// `custom<Integer>(type(…))`: a type that must be written as an integer.
-pub static INTEGER_TYPE: Directive = Directive {
-    name: "Integer",
-    parse: |p, state, fields| parse_type_of_kind(p, state, fields[0], "integer", Type::is_integer),
-    print: |p, op, fields| p.field(op, fields[0]),
-};
-
-fn parse_type_of_kind(p: &mut Parser, state: &mut OpState, field: Field, kind: &str, test: fn(Type) -> bool) -> Result {
-    let (at, ty) = (p.pos(), p.ty()?);
-    if !test(ty) {
-        return Err(
-            p.op_error(at, format_args!("invalid kind of type specified: expected builtin.{kind}, but found '{ty}'"))
-        );
-    }
-    state.set_types(field, &[ty]);
-    Ok(())
-}
-
 /// Exactly `N` operands between commas.
 #[inline]
 pub fn parse_operands<const N: usize>(p: &mut Parser) -> Result<[ValueUse; N]> {

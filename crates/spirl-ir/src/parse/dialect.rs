@@ -141,9 +141,10 @@ impl<'a> Parser<'a> {
         loop {
             let at = self.pos;
             let name = if self.peek() == b'"' { Some(self.string()?.as_str()) } else { self.optional_keyword() };
-            let name = name.ok_or_else(|| self.op_error(at, format_args!("expected keyword for {}", def.summary)))?;
+            let name = name.ok_or_else(|| self.op_error(at, "expected valid keyword or string"))?;
             value |= def.parse(name).ok_or_else(|| {
-                let cases = List(def.cases.iter().map(|case| case.0));
+                let cases =
+                    List(def.cases.iter().filter(|case| def.case_name(case.1) == Some(case.0)).map(|case| case.0));
                 self.op_error(at, format_args!("expected {} to be one of: {cases}", def.cpp_name))
             })?;
             if !def.separator.is_some_and(|separator| self.eat(separator.trim())) {

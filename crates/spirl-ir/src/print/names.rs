@@ -249,7 +249,8 @@ impl Namer<'_> {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"$._-".contains(&byte);
         if text[start..].starts_with(|c: char| c.is_ascii_digit()) || !text[start..].bytes().all(is_plain) {
             let raw = text.split_off(start);
-            text.push_str(if raw.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" });
+            let starts_with_digit = |byte: u8| byte.is_ascii_digit() || !is_plain(byte) && byte != b' ' && byte < 0xa0;
+            text.push_str(if raw.bytes().next().is_some_and(starts_with_digit) { "_" } else { "" });
             raw.bytes().for_each(|byte| match byte {
                 b' ' => text.push('_'),
                 _ if is_plain(byte) => text.push(byte as char),

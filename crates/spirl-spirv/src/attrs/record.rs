@@ -168,8 +168,7 @@ pub(super) fn parse(p: &mut Parser, name: &str) -> Result<Option<Attr>> {
     let Some(&(_, fields)) = RECORDS.iter().find(|record| record.0 == name) else { return Ok(None) };
     let (start, mut values) = (p.pos(), vec![None; fields.len()]);
     p.delimited("<>", |p| {
-        let (at, key) = (p.pos(), p.optional_keyword());
-        let key = key.ok_or_else(|| p.error(at, "expected a parameter name in struct"))?;
+        let (at, key) = (p.pos(), p.keyword()?);
         let index = fields.iter().position(|field| field.0 == key).filter(|&index| values[index].is_none());
         let index =
             index.ok_or_else(|| p.error(at, format_args!("duplicate or unknown struct parameter name: {key}")))?;

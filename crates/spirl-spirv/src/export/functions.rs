@@ -1,6 +1,5 @@
 //! Functions and graphs, and the instructions in them.
 
-use spirl_ir::LocKind;
 use spirl_ir::prelude::*;
 
 use super::decorations::name_in;
@@ -52,7 +51,7 @@ impl Exporter<'_> {
             let result = self.type_id(signature.results.first().copied().unwrap_or(Type::NONE))?;
             let ty = self.type_id(Type::function(&signature.inputs, &signature.results))?;
             let control = FunctionControl::of(op.attr("function_control")).map_or(0, |control| control.0);
-            self.emit(section, opcode::Function, &[result, id, control, ty])?;
+            self.emit_located(section, opcode::Function, &[result, id, control, ty], op.loc())?;
         }
         let mut values = vec![0; ir.value_limit()];
         for (index, &ty) in signature.inputs.iter().enumerate() {
@@ -151,16 +150,7 @@ impl Function<'_, '_> {
     #[inline]
     pub fn locate(&mut self, loc: Loc) -> Result {
         self.module.loc = loc;
-        let source = self.module.source;
-        let place = match loc.kind() {
-            LocKind::Unknown => None,
-            LocKind::Offset(_) if source.is_none() => None,
-            _ => debug::file_position(loc, source),
-        };
-        let line = match place {
-            Some((file, line, column)) => Some([self.module.string_id(opcode::String, file)?, line, column]),
-            None => None,
-        };
+        let line = self.module.line(loc)?;
         match (std::mem::replace(&mut self.line, line) == line, line) {
             (true, _) => Ok(()),
             (false, Some(line)) => self.emit(opcode::Line, &line),

@@ -65,7 +65,12 @@ impl Exporter<'_> {
         let ty = variable_type(op).or_else(|| referenced_type(op));
         let ty = ty.map(|ty| self.type_id(ty)).transpose()?;
         let (opcode, operands) = self.symbol_instruction(op)?;
-        self.emit(Section::Globals, opcode, &ty.into_iter().chain([id]).chain(operands).collect::<Words>())?;
+        self.emit_located(
+            Section::Globals,
+            opcode,
+            &ty.into_iter().chain([id]).chain(operands).collect::<Words>(),
+            op.loc(),
+        )?;
         self.decorate_symbol(id, op)?;
         (self.loc, self.depth) = (outer, self.depth - 1);
         Ok(id)

@@ -8,8 +8,8 @@ mod globals;
 mod types;
 
 use smallvec::SmallVec;
-use spirl_ir::Source;
 use spirl_ir::prelude::*;
+use spirl_ir::{LocKind, Source};
 
 use crate::grammar::operands::{self, Item, Piece};
 use crate::grammar::{Count, Kind, opcode};
@@ -191,6 +191,25 @@ impl<'a> Exporter<'a> {
         let (id, section) = (self.new_id(), if opcode == opcode::String { Section::Sources } else { Section::Imports });
         self.strings.insert((opcode, text), id);
         self.emit_text(section, opcode, &[id], text.bytes()).map(|()| id)
+    }
+
+    /// The operands of the `OpLine` for `loc`, if it gets one.
+    #[inline]
+    fn line(&mut self, loc: Loc) -> Result<Option<[u32; 3]>> {
+        let place = match loc.kind() {
+            LocKind::Unknown => None,
+            LocKind::Offset(_) if self.source.is_none() => None,
+            _ => debug::file_position(loc, self.source),
+        };
+        place.map(|(file, line, column)| Ok([self.string_id(opcode::String, file)?, line, column])).transpose()
+    }
+
+    /// Writes the instruction for a symbol, with its line.
+    fn emit_located(&mut self, section: Section, opcode: u32, operands: &[u32], loc: Loc) -> Result {
+        let line = self.line(loc)?;
+        line.map_or(Ok(()), |line| self.emit(section, opcode::Line, &line))?;
+        self.emit(section, opcode, operands)?;
+        line.filter(|_| opcode != opcode::Function).map_or(Ok(()), |_| self.emit(section, opcode::NoLine, &[]))
     }
 
     /// The id of a symbol, a type, a string or a constant.

@@ -105,7 +105,7 @@ fn write_one(kind: Kind, items: &mut Peekable<impl Iterator<Item = Item>>, out: 
         Kind::Enum(kind) => {
             let value = (text.and_then(|name| kind.def.parse(&name)))
                 .or_else(|| kind.def.value(attr?).or(word_of(attr?).filter(|&word| kind.def.is_valid(word))))
-                .ok_or_else(|| wrong(&format!("a {}", kind.name)))?;
+                .ok_or_else(|| wrong(&format!("a case of {}", kind.name)))?;
             out.push(Piece::Word(value));
             for row in kind.rows(value) {
                 out.extend(write_some(&row.operands, items)?);

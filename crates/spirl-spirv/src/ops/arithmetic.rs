@@ -4,7 +4,7 @@ use spirl_ir::prelude::*;
 
 use super::constraints::*;
 use super::{folds, meaning, rewrites};
-use crate::syntax::{VECTOR_TYPE, parse_operands};
+use crate::syntax::parse_operands;
 use crate::{DIALECT, PackedVectorFormat, SpirvType};
 
 macro_rules! binary {
@@ -104,14 +104,13 @@ ops! { DIALECT;
         .results(&[one("result", FLOAT_OR_BF16)])
         .types(&[same(&["vector1", "vector2"]), holds(has_one_element_type, "all of {vector1, result} have same element type")])
         .with(Traits::PURE)
-        .directives(&[&VECTOR_TYPE])
-        .format("$vector1 `,` $vector2 attr-dict `:` custom<Vector>(type($vector1)) `->` type($result)");
+        .format("$vector1 `,` $vector2 attr-dict `:` type($vector1) `->` type($result)");
     /// A float vector scaled.
     VECTOR_TIMES_SCALAR "spirv.VectorTimesScalar" = OpSpec::NEW
         .operands(&[one("vector", SHORT_FLOAT_VECTOR), one("scalar", FLOAT)])
         .results(&[one("result", SHORT_FLOAT_VECTOR)])
         .with(Traits::PURE)
-        .format("$vector `,` $scalar attr-dict `:` `(` type($vector) `,` type($scalar) `)` `->` type($result)")
+        .format("$vector `,` $scalar attr-dict `:` `(` type(operands) `)` `->` type($result)")
         .verify(verify_vector_times_scalar);
     /// The dot product of signed integers.
     S_DOT "spirv.SDot" = INTEGER_DOT.with(Traits::COMMUTATIVE);

@@ -4,7 +4,7 @@ use spirl_ir::prelude::*;
 
 use super::constraints::*;
 use super::folds;
-use crate::syntax::{VECTOR_TYPE, parse_operands};
+use crate::syntax::parse_operands;
 use crate::{CooperativeMatrixType, DIALECT, SpirvType, types};
 
 const INDICES: AttrDef = required("indices", I32_ARRAY_ATTR);
@@ -40,8 +40,7 @@ ops! { DIALECT;
         .results(&[one("result", SCALAR)])
         .types(&[derived("result", "vector", Type::element, "type of 'result' matches element type of 'vector'")])
         .with(Traits::PURE)
-        .directives(&[&VECTOR_TYPE])
-        .format("$vector `[` $index `]` attr-dict `:` custom<Vector>(type($vector)) `,` type($index)");
+        .format("$vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)");
     /// A vector with the element at a computed index replaced.
     VECTOR_INSERT_DYNAMIC "spirv.VectorInsertDynamic" = OpSpec::NEW
         .operands(&[one("vector", VECTOR), one("component", SCALAR), one("index", INTEGER)])
@@ -51,8 +50,7 @@ ops! { DIALECT;
             same(&["vector", "result"]),
         ])
         .with(Traits::PURE)
-        .directives(&[&VECTOR_TYPE])
-        .format("$component `,` $vector `[` $index `]` attr-dict `:` custom<Vector>(type($vector)) `,` type($index)");
+        .format("$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)");
     /// A vector of elements picked from two.
     VECTOR_SHUFFLE "spirv.VectorShuffle" = OpSpec::NEW
         .operands(&[one("vector1", VECTOR), one("vector2", VECTOR)])
@@ -158,7 +156,7 @@ fn verify_construct(op: OpRef) -> Result {
         ensure!(
             part.is_vector() || part.is_scalar(),
             op,
-            "operand type mismatch: expected to have a scalar or vector type, but provided '{part}'"
+            "operand type mismatch: expected operand to have a scalar or vector type, but provided '{part}'"
         );
         let found = part.element();
         ensure!(

@@ -25,9 +25,19 @@ macro_rules! phrase {
     ($first:tt, $($rest:tt),+) => { concat!(phrase!($first), " or ", phrase!($($rest),+)) };
 }
 
+/// The name and the test of the kind of type that MLIR's parser demands.
+macro_rules! kind {
+    (integer) => {
+        ("builtin.integer", Type::is_integer)
+    };
+    (vector) => {
+        ("builtin.vector", Type::is_vector)
+    };
+}
+
 macro_rules! constraints {
-    ($($name:ident [$($summary:tt),+] = $test:expr $(, only $only:expr)?;)*) => {$(
-        pub const $name: &TypeConstraint = &TypeConstraint::new(phrase!($($summary),+), $test)$(.only(|| $only))?;
+    ($($name:ident $(: $kind:ident)? [$($summary:tt),+] = $test:expr $(, only $only:expr)?;)*) => {$(
+        pub const $name: &TypeConstraint = &TypeConstraint::new(phrase!($($summary),+), $test)$(.only(|| $only))?$(.of_kind(kind!($kind).0, kind!($kind).1))?;
     )*};
 }
 
@@ -63,18 +73,19 @@ fn is_word(ty: Type) -> bool {
 }
 
 constraints! {
-    BOOL ["bool"] = is_bool, only Type::I1;
-    INTEGER [int] = is_integer;
+    BOOL: integer ["bool"] = is_bool, only Type::I1;
+    INTEGER: integer [int] = is_integer;
+    ANY_INDEX [int] = is_integer;
     FLOAT [float] = is_float;
     FLOAT_OR_BF16 [any_float] = is_any_float;
-    INT32 ["Int32"] = |ty| ty == Type::I32, only Type::I32;
+    INT32: integer ["Int32"] = |ty| ty == Type::I32, only Type::I32;
     FLOAT32 ["Float32"] = |ty| ty == Type::F32, only Type::F32;
     NOT_SIGNED [unsigned] = is_not_signed;
     WORD ["32-bit signless/unsigned integer"] = is_word;
     NUMBER [int, any_float] = |ty| is_integer(ty) || is_any_float(ty);
     TEXEL_PART [int, float] = is_number;
     SCALAR [scalar] = is_scalar;
-    VECTOR [vector] = |ty| is_vector_of(ty, is_scalar);
+    VECTOR: vector [vector] = |ty| is_vector_of(ty, is_scalar);
     SCALAR_OR_VECTOR [scalar, vector] = is_scalar_or_vector;
     SCALAR_VECTOR_OR_POINTER [scalar, vector, "any SPIR-V pointer type"] =
         |ty| is_scalar_or_vector(ty) || ty.is::<PointerType>();
@@ -90,15 +101,15 @@ constraints! {
     SHARED_INTEGERS [(like int), (shared int)] = |ty| like_or_shared(ty, is_integer);
     SHARED_FLOATS [(like float), (shared float)] = |ty| like_or_shared(ty, is_float);
     SHARED_ANY_FLOATS [(like any_float), (shared any_float)] = |ty| like_or_shared(ty, is_any_float);
-    FLOAT_VECTOR [(vectors float)] = |ty| is_vector_of(ty, is_float);
-    ANY_FLOAT_VECTOR [(vectors any_float)] = |ty| is_vector_of(ty, is_any_float);
-    SHORT_FLOAT_VECTOR ["vector of 16/32/64-bit float values of length 2/3/4"] =
+    FLOAT_VECTOR: vector [(vectors float)] = |ty| is_vector_of(ty, is_float);
+    ANY_FLOAT_VECTOR: vector [(vectors any_float)] = |ty| is_vector_of(ty, is_any_float);
+    SHORT_FLOAT_VECTOR: vector ["vector of 16/32/64-bit float values of length 2/3/4"] =
         |ty| is_vector_of(ty, is_float) && ty.dims()[0] <= 4;
-    TWO_FLOAT32 ["vector of Float32 values of length 2"] = |ty| sized(ty, 2, |ty| ty == Type::F32);
-    FOUR_FLOAT32 [(four "Float32")] = |ty| sized(ty, 4, |ty| ty == Type::F32);
-    FOUR_INT32 [(four "32-bit integer")] = |ty| sized(ty, 4, |ty| is_integer(ty) && ty.width() == Some(32));
-    FOUR_WORDS [(four "32-bit signless/unsigned integer")] = |ty| sized(ty, 4, is_word);
-    FOUR_NOT_SIGNED [(four unsigned)] = |ty| sized(ty, 4, is_not_signed);
+    TWO_FLOAT32: vector ["vector of Float32 values of length 2"] = |ty| sized(ty, 2, |ty| ty == Type::F32);
+    FOUR_FLOAT32: vector [(four "Float32")] = |ty| sized(ty, 4, |ty| ty == Type::F32);
+    FOUR_INT32: vector [(four "32-bit integer")] = |ty| sized(ty, 4, |ty| is_integer(ty) && ty.width() == Some(32));
+    FOUR_WORDS: vector [(four "32-bit signless/unsigned integer")] = |ty| sized(ty, 4, is_word);
+    FOUR_NOT_SIGNED: vector [(four unsigned)] = |ty| sized(ty, 4, is_not_signed);
     SAMPLED_TEXEL [(four int), (four float)] = |ty| sized(ty, 4, is_number);
     FETCHED_TEXEL [(four float), (four int)] = |ty| sized(ty, 4, is_number);
     POINTER ["any SPIR-V pointer type"] = Type::is::<PointerType>;

@@ -149,7 +149,9 @@ fn verify_conditional(op: OpRef) -> Result {
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let (selector, at, ty) = (p.operand()?, p.pos(), p.colon_type()?);
     p.add_operand(state, selector, ty)?;
-    let (width, _) = ty.as_integer().ok_or_else(|| p.op_error(at, "expected an integer selector"))?;
+    let (width, _) = ty.as_integer().ok_or_else(|| {
+        p.op_error(at, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"))
+    })?;
     p.expect(",").and_then(|()| p.expect("["))?;
     if !p.eat("default") {
         return Err(p.op_error(p.pos(), "expected 'default'"));
@@ -212,7 +214,7 @@ fn verify_return(op: OpRef) -> Result {
             ensure!(
                 found == wanted,
                 op,
-                "return value's type ('{found}') mismatch with function's result type ('{wanted}')"
+                " return value's type ('{found}') mismatch with function's result type ('{wanted}')"
             );
         }
         (_, results) => {

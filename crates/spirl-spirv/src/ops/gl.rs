@@ -6,7 +6,7 @@ use spirl_ir::prelude::*;
 
 use super::constraints::*;
 use super::meaning::{self, extreme, real, unary};
-use crate::syntax::{INTEGER_TYPE, VECTOR_TYPE, parse_operands};
+use crate::syntax::parse_operands;
 use crate::{DIALECT, SpirvType};
 
 static MATH: OpSpec = OpSpec::NEW.with(Traits::PURE.and(Traits::UNFOLDED));
@@ -33,13 +33,10 @@ static FLOAT_TRIPLE: OpSpec = FLOAT_TERNARY.without(Traits::SAME_TYPES).syntax(p
 static INTEGER_TRIPLE: OpSpec =
     family!(ternary INTEGERS).without(Traits::SAME_TYPES).syntax(parse_triple, print_triple);
 
-static PACK: OpSpec = MATH
-    .results(&[one("result", INT32)])
-    .directives(&[&VECTOR_TYPE, &INTEGER_TYPE])
-    .format("attr-dict $operand `:` custom<Vector>(type($operand)) `->` custom<Integer>(type($result))");
-static UNPACK: OpSpec = PACK
-    .operands(&[one("operand", INT32)])
-    .format("attr-dict $operand `:` custom<Integer>(type($operand)) `->` custom<Vector>(type($result))");
+static PACK: OpSpec =
+    MATH.results(&[one("result", INT32)]).format("attr-dict $operand `:` type($operand) `->` type($result)");
+static UNPACK: OpSpec =
+    PACK.operands(&[one("operand", INT32)]).format("attr-dict $operand `:` type($operand) `->` type($result)");
 
 const OF_ELEMENT: &str = "result type must match operand element type";
 

@@ -63,7 +63,7 @@ ops! { DIALECT;
         .results(&[one("result", COOPERATIVE_MATRIX)])
         .format(
             "$pointer `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict `:` \
-            type($pointer) `,` type($stride) `->` type($result)",
+            type(operands) `->` type($result)",
         )
         .verify(|op| verify_transfer(op, MemoryAccess::MakePointerAvailable));
     /// Writes a cooperative matrix.
@@ -71,7 +71,7 @@ ops! { DIALECT;
         .operands(&[one("pointer", POINTER), one("object", COOPERATIVE_MATRIX), one("stride", INTEGER)])
         .format(
             "$pointer `,` $object `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict `:` \
-            type($pointer) `,` type($object) `,` type($stride)",
+            type(operands)",
         )
         .verify(|op| verify_transfer(op, MemoryAccess::MakePointerVisible));
     /// `a * b + c` of cooperative matrices.
@@ -113,7 +113,8 @@ fn verify_product(op: OpRef) -> Result {
 
 fn verify_scaling(op: OpRef) -> Result {
     let is_same = form(op.operand_type(0)).2 == op.operand_type(1);
-    all_hold(op, [(is_same, "input matrix components' type and scaling value must have the same type")])
+    ensure!(is_same, op, "input matrix components' type and scaling value must have the same type");
+    Ok(())
 }
 
 fn verify_transpose(op: OpRef) -> Result {

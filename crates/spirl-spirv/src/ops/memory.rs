@@ -14,7 +14,7 @@ const TARGET: [&str; 3] = ["memory_access", "alignment", "memory_scope"];
 const SOURCE: [&str; 3] = ["source_memory_access", "source_alignment", "source_memory_scope"];
 
 static POINTER_CHAIN: OpSpec = OpSpec::NEW
-    .operands(&[one("base_ptr", POINTER), one("element", INTEGER), many("indices", INTEGER)])
+    .operands(&[one("base_ptr", POINTER), one("element", INTEGER), many("indices", ANY_INDEX)])
     .results(&[one("result", POINTER)])
     .with(Traits::PURE)
     .format(
@@ -33,7 +33,7 @@ ops! { DIALECT;
         .verify(verify_variable);
     /// A pointer to a part of a composite.
     ACCESS_CHAIN "spirv.AccessChain" = OpSpec::NEW
-        .operands(&[one("base_ptr", POINTER), many("indices", INTEGER)])
+        .operands(&[one("base_ptr", POINTER), many("indices", ANY_INDEX)])
         .results(&[one("component_ptr", POINTER)])
         .with(Traits::PURE)
         .format("$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices) `->` type(results)")
@@ -241,8 +241,10 @@ fn verify_chain(op: OpRef, indices: &[Value]) -> Result {
     let (Some(base), Some(result)) = (op.operand_type(0).as_pointer(), op.result_type().as_pointer()) else {
         return Ok(());
     };
-    let part = indexed_type(op.ir, base.pointee, indices)
-        .map_err(|complaint| op.bare_error(format_args!("'spirv.AccessChain' op {complaint}")))?;
+    let part = indexed_type(op.ir, base.pointee, indices).map_err(|complaint| {
+        let word = if complaint.contains("but provided") { "" } else { "op " };
+        op.bare_error(format_args!("'spirv.AccessChain' {word}{complaint}"))
+    })?;
     let is_right = (part, base.storage) == (result.pointee, result.storage);
     ensure!(
         is_right,

@@ -41,8 +41,12 @@ fn part(p: &mut Parser) -> Result<Type> {
 fn next_case(p: &mut Parser, def: &EnumDef) -> Result<u32> {
     p.expect(",")?;
     let (at, name) = (p.pos(), p.keyword()?);
-    let what = def.name.trim_start_matches("spirv.").replace('_', " ");
-    def.case(name).ok_or_else(|| p.error(at, format_args!("unknown {what}: {name}")))
+    def.case(name).ok_or_else(|| match def.name {
+        "spirv.storage_class" => p.error(at, format_args!("unknown storage class: {name}")),
+        "spirv.scope" => p.error(at, format_args!("invalid scope <id> attribute specification: {name}")),
+        "spirv.coop_matrix_use_khr" => p.error(at, format_args!("invalid use <id> attribute specification: {name}")),
+        _ => p.error(at, format_args!("unknown attribute: '{name}'")),
+    })
 }
 
 fn decoration(p: &mut Parser) -> Result<Decorated> {
