@@ -19,8 +19,11 @@ pub struct Inlinable {
     /// The branch that a return becomes, if the function has several blocks.
     pub branch: &'static OpDef,
     /// Readies the place of a call for the callee's body, or returns `None`, having changed nothing, to refuse.
-    pub prepare: Option<fn(&mut Builder, Op, OpRef) -> Option<()>>,
+    pub prepare: Option<Prepare>,
 }
+
+/// Takes a call and its callee.
+pub type Prepare = fn(&mut Builder, Op, OpRef) -> Option<()>;
 
 /// Inlines calls, and drops the private functions that are then unused.
 pub static INLINE: PassDef = PassDef::new("inline", "Replace calls with the bodies of their callees", run).options(&[

@@ -228,6 +228,10 @@ impl Function<'_, '_> {
             && (ir.successor_operands(end, 0) != ir.successor_operands(end, 1) || self.module.version >= Version(6))
     }
 
+    fn passes_the_same(&mut self, op: OpRef, first: usize, second: usize) -> bool {
+        op.successor_operands(first).iter().zip(op.successor_operands(second)).all(|(&a, &b)| self.id(a) == self.id(b))
+    }
+
     fn record(&mut self, target: Block, values: EdgeValues) {
         if !self.ir.arguments(target).is_empty() {
             self.flow.edges.push(Edge { target, from: self.flow.label, values });
@@ -270,7 +274,7 @@ impl Function<'_, '_> {
                 }
                 _ => *first_edges.entry(target).or_insert(index),
             };
-            if first != index && (needs_join || op.successor_operands(first) != op.successor_operands(index)) {
+            if first != index && (needs_join || !self.passes_the_same(op, first, index)) {
                 labels.push(self.module.new_id());
                 detours.push((labels[index], index));
                 continue;

@@ -3,6 +3,7 @@
 //! The op of a construct starts the block that follows it, as in MLIR. A value that is used after its construct
 //! becomes a result, so those ops are made last, and until then placeholders stand for their results.
 
+use hashbrown::hash_map::Entry;
 use spirl_ir::prelude::*;
 
 use super::binary::{FunctionSpan, Inst};
@@ -201,9 +202,15 @@ impl<'g> Assembly<'_, 'g> {
             opcode::Branch => Few::new(),
             _ => [self.code.value(it.end.operands[0], it.end)?][..].into(),
         };
-        let edges: Few<_> = it.successors.iter().map(|&next| self.edge(node, next)).collect::<Result<_>>()?;
+        // The cases of a switch that share a block share the values that they pass.
+        let mut edges = HashMap::new();
+        for &next in &it.successors {
+            if let Entry::Vacant(entry) = edges.entry(next) {
+                entry.insert(self.edge(node, next)?);
+            }
+        }
         self.open_terminator_block(node)?;
-        let targets: Few<_> = edges.iter().map(|(block, values)| (*block, &values[..])).collect();
+        let targets: Few<_> = it.successors.iter().map(|next| (edges[next].0, &edges[next].1[..])).collect();
         let (def, attr) = match (it.end.opcode(), selector.first()) {
             (opcode::Switch, Some(&selector)) => {
                 (&SWITCH, ("literals", self.literals(it.end, self.code.b.ty(selector))?))
@@ -267,12 +274,10 @@ impl<'g> Assembly<'_, 'g> {
         let merged: Few<_> = results.extract_if(.., |pair| b.argument_block(pair.0) == Some(frame.merge)).collect();
         // An inner result that has been made since it was asked for stands in for its placeholder.
         results.iter_mut().for_each(|pair| pair.0 = self.code.made.get(&pair.0).copied().unwrap_or(pair.0));
-        results.sort_by_key(|pair| {
-            (
-                b.defining_block(pair.0).and_then(|block| position.get(&block)),
-                b.defining_op(pair.0).is_some_and(|op| b.regions(op).is_empty()),
-                pair.0,
-            )
+        // MLIR's order: the results of ops block by block, and then arguments.
+        results.sort_by_key(|&(value, _)| {
+            let (op, block) = (b.defining_op(value), b.defining_block(value).and_then(|block| position.get(&block)));
+            (op.is_none(), block, op.is_some_and(|op| b.regions(op).is_empty()), value)
         });
         let (values, placeholders): (Few<_>, Few<_>) = merged.into_iter().chain(results).unzip();
 
@@ -317,26 +322,31 @@ impl<'g> Assembly<'_, 'g> {
         });
     }
 
-    /// The blocks of a construct's region, breadth first.
+    /// The blocks of a construct's region, as MLIR orders them: breadth first through the constructs inside too.
     fn order(&mut self, construct: usize, frame: Frame) -> Vec<Block> {
         let it = &self.flow.constructs[construct];
         let (header, back) = (it.continue_target.map(|_| self.blocks[it.header].0), self.backs[construct]);
-        let target = it.continue_target.filter(|&target| target != it.header).map(|target| self.entrance(target));
+        // Where the body simply runs into the continue target, the block that branches back serves as well.
+        let is_needed = |&target: &usize| target != it.header && !it.falls_into_target;
+        let target = it.continue_target.filter(is_needed).map(|target| self.entrance(target));
         if let Some(target) = target.filter(|&target| Some(target) != back) {
             let start = self.code.b.start(target);
             self.code.b.seek(start).op(&CONTINUE_TARGET, &[], &[]);
         }
         self.skip_empty_headers(construct, header.as_slice());
-        let (ir, mut order) = (&self.code.b, vec![frame.entry]);
+        let (ir, mut visited) = (&self.code.b, vec![frame.entry]);
         let mut seen: HashSet<_> = back.into_iter().chain([frame.entry, frame.merge]).collect();
         let (mut others, mut done) = (self.members[construct].iter(), 0);
-        while let Some(&block) = order.get(done) {
-            order.extend(ir.block_successors(block).iter().filter(|&&next| seen.insert(next)));
+        while let Some(&block) = visited.get(done) {
+            visited.extend(
+                ir.block_successors(block).iter().map(|&next| step(ir, next)).filter(|&next| seen.insert(next)),
+            );
             done += 1;
-            if done == order.len() {
-                order.extend(others.find(|&&block| seen.insert(block)));
+            if done == visited.len() {
+                visited.extend(others.find(|&&block| seen.insert(block)));
             }
         }
+        let mut order: Vec<_> = visited.into_iter().filter(|&block| ir.region_of(block).is_none()).collect();
         order.extend(back.into_iter().chain([frame.merge]));
         order
     }
@@ -360,6 +370,19 @@ impl<'g> Assembly<'_, 'g> {
         let root = b.roots()[0];
         order.into_iter().for_each(|block| b.move_block(block, root, None));
     }
+}
+
+/// The block that stands for the target of a branch to `block` in the binary: the header of a construct that starts it,
+/// or for a merge block, the block that its construct starts.
+fn step(ir: &Body, block: Block) -> Block {
+    let inner = match ir.first_op(block) {
+        Some(op) if ir.is(op, &MERGE) => ir.parent(op).and_then(|construct| ir.block_of(construct)),
+        Some(op) if ir.def(op).has(Traits::KEEPS_BLOCKS) => {
+            ir.blocks(ir.regions(op)[0]).nth(usize::from(ir.is(op, &LOOP)))
+        }
+        _ => None,
+    };
+    inner.unwrap_or(block)
 }
 
 /// The control of a merge instruction, and its parameters.

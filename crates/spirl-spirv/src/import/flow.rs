@@ -43,6 +43,9 @@ pub struct Construct {
     pub continue_target: Option<usize>,
     /// For a loop, the block that branches back.
     pub back: Option<usize>,
+    /// For a loop, whether the only way to its continue target leaves no selection and has no choice but to break.
+    pub falls_into_target: bool,
+    target_edges: u32,
     /// Whether it is a selection that is left early, and so has no region.
     pub is_flat: bool,
     /// The innermost construct with a region that is or holds it.
@@ -257,6 +260,13 @@ impl<'a> Flow<'a> {
         for next in self.nodes[node].successors.clone() {
             let holder = self.reach(node, next).ok_or_else(|| end.error("branches into the middle of a construct"))?;
             let mut left = self.inside(node);
+            let it = &mut self.constructs[holder];
+            if it.continue_target == Some(next) {
+                it.target_edges += 1;
+                let only_breaks_besides =
+                    self.nodes[node].successors.iter().all(|&other| other == next || other == it.merge);
+                it.falls_into_target = it.target_edges == 1 && left == holder && only_breaks_besides;
+            }
             while left != holder {
                 if self.constructs[left].continue_target.is_some() {
                     return Err(end.error("leaves a loop other than through its merge block"));

@@ -11,6 +11,9 @@ use crate::grammar::{CORE, GLSL, OPENCL, Row, Table, opcode};
 use crate::instruction::{Step, own_op};
 use crate::*;
 
+/// The inherent attributes of an op.
+type Slots = smallvec::SmallVec<[Option<Attr>; 6]>;
+
 /// The state of making the ops of one function.
 pub struct Code<'a, 'g> {
     pub globals: &'a Globals<'g>,
@@ -293,13 +296,8 @@ impl<'a, 'g> Code<'a, 'g> {
 
     /// Divides `words` into the ids of the operands of `def` and its attributes.
     #[inline]
-    fn sort_operands(
-        &self,
-        def: &OpDef,
-        steps: &[Step],
-        mut words: &[u32],
-    ) -> Option<(Few<u32>, smallvec::SmallVec<[Option<Attr>; 6]>)> {
-        let (mut ids, mut slots) = (Few::new(), smallvec::SmallVec::from_elem(None, def.attrs.len()));
+    fn sort_operands(&self, def: &OpDef, steps: &[Step], mut words: &[u32]) -> Option<(Few<u32>, Slots)> {
+        let (mut ids, mut slots) = (Few::new(), Slots::from_elem(None, def.attrs.len()));
         let case = |def: &'static EnumDef, word| def.is_valid(word).then(|| def.attr(word));
         let constant = |def, id| {
             let (value, ty) = self.globals.constants.get(id).filter(|_| !self.globals.symbols.contains_key(&id))?;

@@ -48,7 +48,8 @@ static SCOPE_CASE: Directive = Directive {
     parse: |p, state, fields| {
         let second = "failed to parse SPIRV_ScopeAttr parameter 'value' which is to be a `::mlir::spirv::Scope`";
         let scope = p.enum_attr(Scope::DEF).map_err(|error| error.and(p.op_error(p.pos(), second)))?;
-        Ok(state.set_field_attr(fields[0], scope))
+        state.set_field_attr(fields[0], scope);
+        Ok(())
     },
     print: |p, op, fields| p.field(op, fields[0]),
 };

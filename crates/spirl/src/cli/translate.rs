@@ -18,7 +18,7 @@ pub const ABOUT: &str = "Translate between MLIR and SPIR-V binaries, as mlir-tra
 enum Form {
     /// The unit itself.
     Input,
-    Module(Module),
+    Module(Box<Module>),
     Bytes(Vec<u8>),
 }
 
@@ -33,12 +33,12 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
         Ok(Form::Bytes(bytes))
     }),
     ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| match (form, unit.binary) {
-        (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::Module),
-        (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::Module),
+        (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::of),
+        (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::of),
         _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
     }),
     ("test-spirv-roundtrip", "Serialize a spirv.module and deserialize it again", |form, unit| {
-        spirv::import_words(&spirv::export(form.module(unit)?.op())?).map(Form::Module)
+        spirv::import_words(&spirv::export(form.module(unit)?.op())?).map(Form::of)
     }),
     ("test-spirv-roundtrip-debug", "The same, keeping locations", |form, unit| {
         let module = form.module(unit)?;
@@ -47,15 +47,19 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
         if op.is(&spirv::MODULE) && !declared.iter().flatten().any(|vce| vce.extensions.contains(&needed)) {
             return Err(op.bare_error(format_args!("{needed} extension not available")));
         }
-        spirv::import_words(&spirv::export_with_lines(op, Some(&module.source))?).map(Form::Module)
+        spirv::import_words(&spirv::export_with_lines(op, Some(&module.source))?).map(Form::of)
     }),
 ];
 
 impl Form {
+    fn of(module: Module) -> Self {
+        Self::Module(Box::new(module))
+    }
+
     fn module(self, unit: &Unit) -> Result<Module> {
         match self {
             Self::Input => unit.load(),
-            Self::Module(module) => Ok(module),
+            Self::Module(module) => Ok(*module),
             Self::Bytes(bytes) => {
                 let options = ParseOptions { range: None, ..unit.options };
                 parse(unit.context, &Arc::new(Source::from_bytes("<translation>", bytes)?), &options)
