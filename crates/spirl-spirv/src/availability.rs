@@ -224,6 +224,10 @@ pub fn op_needs(op: OpRef, visit: Visit) {
     }
 }
 
+fn is_constant(op: OpRef, value: Value) -> bool {
+    op.defining(value).is_some_and(|it| is_module_level_value(it.def()))
+}
+
 fn has_vulkan_memory_model(op: OpRef) -> bool {
     op.enclosing(&MODULE)
         .is_some_and(|module| MemoryModel::of(module.attr("memory_model")) == Some(MemoryModel::Vulkan))
@@ -285,10 +289,8 @@ fn instruction_needs(op: OpRef, instruction: &'static Instruction, visit: Visit)
         Select if !first().is_vector() && op.results().any(|result| types::is_composite(op.ty(result))) => {
             visit(Need::Version(Version(4)));
         }
-        GroupNonUniformBroadcast if op.operands().last().is_some_and(|&id| op.ir.constant(id).is_none()) => {
-            visit(Need::Version(Version(
-                if op.operands().iter().any(|&id| op.ir.defined_by(id, &REFERENCE_OF).is_some()) { 3 } else { 5 },
-            )));
+        GroupNonUniformBroadcast if op.operands().last().is_some_and(|&id| !is_constant(op, id)) => {
+            visit(Need::Version(Version(5)));
         }
         GroupNonUniformRotateKHR => visit(Need::Version(Version(3))),
         CooperativeMatrixLoadKHR..=CooperativeMatrixLengthKHR if TargetEnv::find(op).is_some() => {

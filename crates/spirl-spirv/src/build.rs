@@ -52,6 +52,11 @@ pub fn load(b: &mut Builder, pointer: Value) -> Value {
     b.value(&LOAD, &[pointer], b.ty(pointer).pointee())
 }
 
+/// `value` as the type `ty`, through a new `spirv.Bitcast` unless it has that type.
+pub fn bitcast(b: &mut Builder, value: Value, ty: Type) -> Value {
+    if b.ty(value) == ty { value } else { b.value(&BITCAST, &[value], ty) }
+}
+
 /// A new `spirv.Variable` that holds a `ty`.
 pub fn variable(b: &mut Builder, ty: Type) -> Value {
     let storage = StorageClass::Function;

@@ -213,9 +213,7 @@ impl Function<'_, '_> {
         // A cast that only forgets a layout cannot be written, and reaching a scalar does not need it.
         let forgets_layout = from.is::<PointerType>() && types::layout::lay_out(to.pointee())?.ty == from.pointee();
         let is_logical = from.as_pointer()?.storage != StorageClass::PhysicalStorageBuffer;
-        let reaches_scalar =
-            |user| self.ir.is(user, &ACCESS_CHAIN) && types::is_scalar_or_vector(self.ir.result_type(user).pointee());
-        (forgets_layout && is_logical && self.ir.users(op.result(0)).all(reaches_scalar)).then(|| op.operand(0))
+        (forgets_layout && is_logical && only_reaches_numbers(self.ir, op.result(0))).then(|| op.operand(0))
     }
 
     #[inline]

@@ -237,6 +237,12 @@ pub fn indexed_type(ir: &Body, ty: Type, indices: &[Value]) -> Result<Type, Stri
     })
 }
 
+/// Whether all that is done with `pointer` is to reach scalars and vectors in it, whose types have no layout.
+pub(crate) fn only_reaches_numbers(ir: &Body, pointer: Value) -> bool {
+    ir.users(pointer)
+        .all(|user| ir.is(user, &ACCESS_CHAIN) && types::is_scalar_or_vector(ir.result_type(user).pointee()))
+}
+
 fn verify_chain(op: OpRef, indices: &[Value]) -> Result {
     let (Some(base), Some(result)) = (op.operand_type(0).as_pointer(), op.result_type().as_pointer()) else {
         return Ok(());

@@ -6,6 +6,7 @@ use spirl_pass::{Pass, PassDef};
 
 use super::interface::interface_of;
 use super::layout::retype_pointer;
+use super::refusal;
 use crate::types::layout::lay_out;
 use crate::*;
 
@@ -30,10 +31,6 @@ fn run(pass: &mut Pass) -> Result {
 
 fn dicts(ir: &Body, op: Op, name: &str) -> &'static [Attr] {
     ir.attr(op, name).and_then(Attr::as_array).unwrap_or_default()
-}
-
-fn refusal(b: &Builder, op: Op, cause: impl std::fmt::Display) -> Error {
-    b.view(op).bare_error(format_args!("failed to legalize operation '{}': {cause}", b.def(op).name))
 }
 
 /// Where value `index` of the list of attributes `list` is bound.
@@ -62,8 +59,8 @@ fn lower_arguments(b: &mut Builder, op: Op) -> Result {
             None => (structure(&[ty]), abi.storage.unwrap_or(StorageClass::StorageBuffer)),
         };
         let laid_out = match pointee.as_struct() {
-            Some(it) if !it.has_offsets() => lay_out(pointee).map(|layout| layout.ty),
-            _ => Some(lay_out(pointee).filter(|_| pointee.is::<StructType>()).map_or(pointee, |layout| layout.ty)),
+            Some(it) => lay_out(pointee).map(|layout| layout.ty).or(it.has_offsets().then_some(pointee)),
+            None => Some(pointee),
         };
         let laid_out =
             laid_out.ok_or_else(|| refusal(b, op, format_args!("'{pointee}' cannot be laid out in a buffer")))?;
@@ -78,12 +75,10 @@ fn lower_arguments(b: &mut Builder, op: Op) -> Result {
     (inner.at, inner.loc) = (Some(inner.start(entry)), loc);
     for (argument, (name, ty)) in inner.arguments(entry).to_vec().into_iter().zip(variables) {
         let (mut value, wanted) = (address_of(&mut inner, name, ty), inner.ty(argument));
-        let reaches_scalar =
-            |user| inner.is(user, &ACCESS_CHAIN) && types::is_scalar_or_vector(inner.result_type(user).pointee());
         if !wanted.is::<PointerType>() {
             let zero = splat(&mut inner, Type::I32, 0);
             value = access_chain(&mut inner, value, &[zero]).map_or(value, |member| load(&mut inner, member));
-        } else if ty != wanted && inner.has_uses(argument) && inner.users(argument).all(reaches_scalar) {
+        } else if ty != wanted && inner.has_uses(argument) && only_reaches_numbers(&inner, argument) {
             // As MLIR has it. Export looks through such a cast.
             value = inner.value(&BITCAST, &[value], wanted);
         } else if ty != wanted {

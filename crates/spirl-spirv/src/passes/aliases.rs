@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 use spirl_pass::{Pass, PassDef};
 
+use super::refusal;
 use crate::ops::structure::symbol_in;
 use crate::{bit_width as bits, *};
 
@@ -84,10 +85,6 @@ fn run(pass: &mut Pass) -> Result {
     Ok(())
 }
 
-fn refusal(b: &Builder, op: Op, cause: &str) -> Error {
-    b.view(op).bare_error(format_args!("failed to legalize operation '{}': {cause}", b.def(op).name))
-}
-
 fn with_constant(b: &mut Builder, def: &'static OpDef, index: Value, constant: u32) -> Value {
     let constant = splat(b, b.ir.ty(index), constant.into());
     b.apply(def, &[index, constant])
@@ -119,7 +116,7 @@ fn redirect(b: &mut Builder, chain: Op, from: Type, to: Type) -> Result {
             let value = gather(b, user, first, from);
             b.replace(user, &[value]);
         } else if b.is(user, &STORE) && bits(from) == bits(part) && b.operand(user, 0) != b.operand(user, 1) {
-            let stored = cast(b, b.ir.operand(user, 1), part);
+            let stored = bitcast(b, b.ir.operand(user, 1), part);
             b.set_operands(user, &[first, stored]);
         } else {
             return Err(refusal(b, user, "the aliased buffers differ too much in their elements"));
@@ -127,10 +124,6 @@ fn redirect(b: &mut Builder, chain: Op, from: Type, to: Type) -> Result {
     }
     b.erase(chain);
     Ok(())
-}
-
-fn cast(b: &mut Builder, value: Value, ty: Type) -> Value {
-    if b.ty(value) == ty { value } else { b.value(&BITCAST, &[value], ty) }
 }
 
 /// Loads a `ty` as `old` did, from the parts that start at `first`.
@@ -144,7 +137,7 @@ fn gather(b: &mut Builder, old: Op, first: Value, ty: Type) -> Value {
     };
     let (mut parts, mut next, count) = (vec![read(b, first)], operands.clone(), bits(ty) / bits(part));
     if count == 1 {
-        return cast(b, parts[0], ty);
+        return bitcast(b, parts[0], ty);
     }
     let last = next.len() - 1;
     let one = splat(b, b.ir.ty(next[last]), 1);
@@ -162,7 +155,7 @@ fn gather(b: &mut Builder, old: Op, first: Value, ty: Type) -> Value {
         1 => (ty.element(), ty),
         _ => (Type::vector(&[each.into()], ty.element()), ty),
     };
-    let pieces: Vec<_> = parts.into_iter().map(|part| cast(b, part, piece)).collect();
+    let pieces: Vec<_> = parts.into_iter().map(|part| bitcast(b, part, piece)).collect();
     let joined = b.value(&COMPOSITE_CONSTRUCT, &pieces, whole);
-    cast(b, joined, ty)
+    bitcast(b, joined, ty)
 }

@@ -69,10 +69,7 @@ pub fn retype_pointer(b: &mut Builder, pointer: Value, ty: Type) -> Result {
                 let rebuilt = rebuild(b.before(user), stored, ty.pointee());
                 b.set_operand(user, 1, rebuilt);
             } else {
-                let name = b.def(user).name;
-                return Err(b
-                    .view(user)
-                    .bare_error(format_args!("failed to legalize operation '{name}': its pointer needs a layout")));
+                return Err(super::refusal(b, user, "its pointer needs a layout"));
             }
             (b.at, b.loc) = saved;
         }

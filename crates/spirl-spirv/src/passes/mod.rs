@@ -15,6 +15,7 @@ pub use aliases::UNIFY_ALIASED_RESOURCE;
 pub use layout::DECORATE_LAYOUT;
 pub use signedness::UNIFY_SIGNEDNESS;
 pub use simplify::{CANONICALIZE_GL, PROMOTE_TO_REPLICATED, REWRITE_INSERTS};
+use spirl_ir::{Builder, Error, Op};
 pub use testing::{COMBINE_MODULES, SET_ENTRY_POINT_ABI};
 pub use vce::UPDATE_VCE;
 pub use webgpu::WEBGPU_PREPARE;
@@ -33,3 +34,8 @@ pub static PASSES: &[&spirl_pass::PassDef] = &[
     &UPDATE_VCE,
     &WEBGPU_PREPARE,
 ];
+
+/// The error for an op that a pass cannot convert.
+fn refusal(b: &Builder, op: Op, cause: impl std::fmt::Display) -> Error {
+    b.view(op).bare_error(format_args!("failed to legalize operation '{}': {cause}", b.def(op).name))
+}

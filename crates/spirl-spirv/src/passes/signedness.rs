@@ -27,16 +27,12 @@ fn signless(ty: Type) -> Type {
         .map_or(ty, |(width, _)| ty.with_element(Type::int(width)))
 }
 
-fn cast(b: &mut Builder, value: Value, ty: Type) -> Value {
-    if b.ty(value) == ty { value } else { b.value(&BITCAST, &[value], ty) }
-}
-
 fn unify(context: &Context, b: &mut Builder, op: Op) -> Option<()> {
     let own = Instruction::of(b.def(op)).filter(|it| it.is_regular() && b.attr(op, "literals").is_none())?.own_op()?;
     require!(Instruction::of(own)?.steps.as_deref()?.iter().all(|step| matches!(step, Step::Value | Step::Values)));
     let (first_new, ty) = (b.op_limit(), b.ty(b.results(op).get(0)?));
     let operands: Few<_> =
-        Few::from_slice(b.operands(op)).into_iter().map(|it| cast(b, it, signless(b.ir.ty(it)))).collect();
+        Few::from_slice(b.operands(op)).into_iter().map(|it| bitcast(b, it, signless(b.ir.ty(it)))).collect();
     let new = b.op(own, &operands, &[signless(ty)]);
     if verify::verify_alone(context, b.view(new)).is_err() {
         b.ops_since(first_new).rev().for_each(|op| b.erase(op));
@@ -44,6 +40,6 @@ fn unify(context: &Context, b: &mut Builder, op: Op) -> Option<()> {
     }
     let (decorations, result) = (b.discardable_attrs(op), b.result(new, 0));
     b.set_discardable_attrs(new, decorations.iter().copied());
-    let result = cast(b, result, ty);
+    let result = bitcast(b, result, ty);
     b.replace(op, &[result])
 }
