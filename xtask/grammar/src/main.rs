@@ -30,7 +30,9 @@ macro_rules! availability {
 
 fn column(items: impl Iterator<Item = String>) -> String {
     // The first that a target has is the one declared, and MLIR goes by the alphabet.
-    Some(items.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(",")).filter(|text| !text.is_empty()).unwrap_or("-".into())
+    Some(items.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(","))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("-".into())
 }
 
 fn operands(specs: &[OperandSpecMeta]) -> String {
@@ -61,7 +63,13 @@ fn core_table() -> String {
     instructions.sort_by_key(|instruction| instruction.opcode);
     let rows = instructions.iter().map(|it| {
         let class = it.class.map(|class| class.tag).filter(|tag| !tag.starts_with('@')).unwrap_or("Reserved");
-        format!("{} {} {class} {}{}\n", it.opcode, names::instruction(it.opname), availability!(it), operands(it.operands))
+        format!(
+            "{} {} {class} {}{}\n",
+            it.opcode,
+            names::instruction(it.opname),
+            availability!(it),
+            operands(it.operands)
+        )
     });
     rows.collect()
 }
@@ -71,9 +79,10 @@ fn extended_table(instructions: impl Iterator<Item = &'static ExtendedInstructio
     instructions.sort_by_key(|instruction| u32::from(instruction.opcode));
     let rows = instructions.iter().map(|it| {
         let capability = it.capabilities.first().map_or(needs.to_owned(), |capability| format!("{capability:?}"));
-        let operands = it.operands.iter().map(|operand| {
-            format!(" {:?}{}", operand.kind, ["", "?", "*"][operand.quantifier as usize])
-        });
+        let operands = it
+            .operands
+            .iter()
+            .map(|operand| format!(" {:?}{}", operand.kind, ["", "?", "*"][operand.quantifier as usize]));
         let (number, operands) = (u32::from(it.opcode), operands.collect::<String>());
         format!("{number} {} Extended 1.0 - {capability} - IdResultType IdResult{operands}\n", it.opname)
     });
@@ -83,9 +92,9 @@ fn extended_table(instructions: impl Iterator<Item = &'static ExtendedInstructio
 /// A section for each enumeration, with the enumerants that have parameters or need something.
 fn enumerant_table() -> String {
     let sections = enumerations().map(|(kind, _, enumerants)| {
-        let rows = enumerants.iter().map(|it| {
-            format!("{} {} - {}{}\n", it.value, it.symbol, availability!(it), operands(it.parameters))
-        });
+        let rows = enumerants
+            .iter()
+            .map(|it| format!("{} {} - {}{}\n", it.value, it.symbol, availability!(it), operands(it.parameters)));
         format!("[{}]\n{}", kind.name, rows.filter(|row| !row.ends_with(" 1.0 - - -\n")).collect::<String>())
     });
     sections.collect()
@@ -109,8 +118,9 @@ fn rust_enumerations() -> String {
         let spellings = enumerants.iter().map(|it| (it.value, names::enumerant(kind.name, it.symbol, it.aliases)));
         let spellings: Vec<_> = spellings.collect();
         let cases = wrapped(spellings.iter().map(|(value, names)| format!("{} = {value}", names[0])));
-        let aliases =
-            spellings.iter().flat_map(|(value, names)| names[1..].iter().map(move |name| format!("{name:?} = {value}")));
+        let aliases = spellings
+            .iter()
+            .flat_map(|(value, names)| names[1..].iter().map(move |name| format!("{name:?} = {value}")));
         let aliases = Some(wrapped(aliases)).filter(|text| !text.trim().is_empty());
         let aliases = aliases.map_or(String::new(), |aliases| format!(" also {{\n{aliases}    }}"));
         let (mnemonic, summary) = names::enumeration(kind.name);
@@ -127,7 +137,8 @@ fn rust_enumerations() -> String {
 }
 
 fn rust_opcodes() -> String {
-    let named = GRAMMAR_CORE.grammar.insts.iter().map(|it| format!("{} = {}", names::instruction(it.opname), it.opcode));
+    let named =
+        GRAMMAR_CORE.grammar.insts.iter().map(|it| format!("{} = {}", names::instruction(it.opname), it.opcode));
     format!("opcodes! {{\n{}}}\n", wrapped(named))
 }
 

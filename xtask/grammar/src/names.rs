@@ -29,7 +29,10 @@ const RENAMED: &[(&str, &str)] = &[
     ("CooperativeMatrixReduce", "2x2 Reduce2x2"),
     ("CooperativeMatrixUse", "MatrixAKHR MatrixA  MatrixBKHR MatrixB  MatrixAccumulatorKHR MatrixAcc"),
     ("Dim", "1D Dim1D  2D Dim2D  3D Dim3D"),
-    ("ExecutionMode", "DerivativeGroupQuadsKHR DerivativeGroupQuadsNV  DerivativeGroupLinearKHR DerivativeGroupLinearNV"),
+    (
+        "ExecutionMode",
+        "DerivativeGroupQuadsKHR DerivativeGroupQuadsNV  DerivativeGroupLinearKHR DerivativeGroupLinearNV",
+    ),
     ("FPFastMathMode", "AllowContract AllowContractFastINTEL  AllowReassoc AllowReassocINTEL"),
     ("FunctionControl", "OptNoneEXT OptNoneINTEL"),
     (

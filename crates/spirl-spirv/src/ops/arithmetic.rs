@@ -71,9 +71,11 @@ ops! { DIALECT;
     /// The remainder of floats, with the divisor's sign.
     F_MOD "spirv.FMod" = FLOAT_REMAINDER.evaluate(|e| meaning::real(e, meaning::float_modulo));
     /// The negation of a float.
-    F_NEGATE "spirv.FNegate" = unary!(SHARED_FLOATS).with(Traits::UNFOLDED).evaluate(|e| Some(e.float(0)?.neg().into()));
+    F_NEGATE "spirv.FNegate" =
+        unary!(SHARED_FLOATS).with(Traits::UNFOLDED).evaluate(|e| Some(e.float(0)?.neg().into()));
     /// The wrapped sum.
-    I_ADD "spirv.IAdd" = ON_INTEGERS.with(Traits::COMMUTATIVE).fold(folds::zero_is_neutral).evaluate(|e| e.ints(Int::add));
+    I_ADD "spirv.IAdd" =
+        ON_INTEGERS.with(Traits::COMMUTATIVE).fold(folds::zero_is_neutral).evaluate(|e| e.ints(Int::add));
     /// The wrapped difference.
     I_SUB "spirv.ISub" = ON_INTEGERS.fold(folds::cancels_itself).evaluate(|e| e.ints(Int::sub));
     /// The wrapped product.
@@ -87,9 +89,11 @@ ops! { DIALECT;
     /// The signed remainder, with the divisor's sign.
     S_MOD "spirv.SMod" = REMAINDER.evaluate(|e| e.try_ints(|a, b| Some(a.sub(&a.floor_div(b)?.mul(b)))));
     /// The unsigned remainder.
-    U_MOD "spirv.UMod" = REMAINDER.rewrites(&[rewrites::nested_modulo]).evaluate(|e| e.try_ints(|a, b| a.rem(b, false)));
+    U_MOD "spirv.UMod" =
+        REMAINDER.rewrites(&[rewrites::nested_modulo]).evaluate(|e| e.try_ints(|a, b| a.rem(b, false)));
     /// The wrapped negation.
-    S_NEGATE "spirv.SNegate" = unary!(SHARED_INTEGERS).with(Traits::INVOLUTION).evaluate(|e| Some(e.int(0)?.neg().into()));
+    S_NEGATE "spirv.SNegate" =
+        unary!(SHARED_INTEGERS).with(Traits::INVOLUTION).evaluate(|e| Some(e.int(0)?.neg().into()));
     /// The wrapped sum and its carry.
     I_ADD_CARRY "spirv.IAddCarry" = EXTENDED.with(Traits::COMMUTATIVE).rewrites(&[rewrites::extended]);
     /// The wrapped difference and its borrow.
@@ -102,7 +106,10 @@ ops! { DIALECT;
     DOT "spirv.Dot" = OpSpec::NEW
         .operands(&[one("vector1", ANY_FLOAT_VECTOR), one("vector2", ANY_FLOAT_VECTOR)])
         .results(&[one("result", FLOAT_OR_BF16)])
-        .types(&[same(&["vector1", "vector2"]), holds(has_one_element_type, "all of {vector1, result} have same element type")])
+        .types(&[
+            same(&["vector1", "vector2"]),
+            holds(has_one_element_type, "all of {vector1, result} have same element type"),
+        ])
         .with(Traits::PURE)
         .format("$vector1 `,` $vector2 attr-dict `:` type($vector1) `->` type($result)");
     /// A float vector scaled.

@@ -50,7 +50,8 @@ ops! { DIALECT;
     /// Shifted right, filling with the sign.
     SHIFT_RIGHT_ARITHMETIC "spirv.ShiftRightArithmetic" = SHIFT.evaluate(|e| meaning::shift(e, Int::ashr));
     /// The number of set bits.
-    BIT_COUNT "spirv.BitCount" = ON_ONE.with(Traits::UNFOLDED).evaluate(|e| meaning::count(e, |a| a.count_ones().into()));
+    BIT_COUNT "spirv.BitCount" =
+        ON_ONE.with(Traits::UNFOLDED).evaluate(|e| meaning::count(e, |a| a.count_ones().into()));
     /// The bits in reverse order.
     BIT_REVERSE "spirv.BitReverse" = ON_ONE
         .with(Traits::UNFOLDED)

@@ -41,7 +41,8 @@ ops! { DIALECT;
         .format("` ` `[` $value `]` `:` type($replicated_constant) attr-dict")
         .verify(verify_replicate);
     /// Any value of a type.
-    UNDEF "spirv.Undef" = OpSpec::NEW.results(&[one("result", SPIRV)]).with(Traits::PURE).format("attr-dict `:` type($result)");
+    UNDEF "spirv.Undef" =
+        OpSpec::NEW.results(&[one("result", SPIRV)]).with(Traits::PURE).format("attr-dict `:` type($result)");
     /// A scalar that the host may set before the module runs.
     SPEC_CONSTANT "spirv.SpecConstant" = OpSpec::NEW
         .attrs(&[NAME, required("default_value", TYPED_ATTR)])

@@ -37,7 +37,9 @@ macro_rules! kind {
 
 macro_rules! constraints {
     ($($name:ident $(: $kind:ident)? [$($summary:tt),+] = $test:expr $(, only $only:expr)?;)*) => {$(
-        pub const $name: &TypeConstraint = &TypeConstraint::new(phrase!($($summary),+), $test)$(.only(|| $only))?$(.of_kind(kind!($kind).0, kind!($kind).1))?;
+        pub const $name: &TypeConstraint = &TypeConstraint::new(phrase!($($summary),+), $test)
+            $(.only(|| $only))?
+            $(.of_kind(kind!($kind).0, kind!($kind).1))?;
     )*};
 }
 

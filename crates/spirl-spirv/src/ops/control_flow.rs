@@ -6,7 +6,8 @@ use super::constraints::*;
 use crate::{DIALECT, FUNC, SpirvType, StorageClass};
 
 spirl_ir::attr_constraints! {
-    LITERALS_ATTR "integer elements attribute" = |attr| attr.as_dense().is_some_and(|it| it.ty().element().is_integer());
+    LITERALS_ATTR "integer elements attribute" =
+        |attr| attr.as_dense().is_some_and(|it| it.ty().element().is_integer());
 }
 
 static END: OpSpec = OpSpec::NEW.with(Traits::TERMINATOR).types(&[IN_FUNCTION]).format("attr-dict");
@@ -37,7 +38,10 @@ ops! { DIALECT;
             nested("targetOperands", ANY, &"case_operand_segments"),
         ])
         .attrs(&[optional_attr("literals", LITERALS_ATTR), required("case_operand_segments", DENSE_I32_ARRAY_ATTR)])
-        .successors(&[SuccessorDef::one("defaultTarget", "defaultOperands"), SuccessorDef::many("targets", "targetOperands")])
+        .successors(&[
+            SuccessorDef::one("defaultTarget", "defaultOperands"),
+            SuccessorDef::many("targets", "targetOperands"),
+        ])
         .with(Traits::PURE)
         .syntax(parse_switch, print_switch)
         .verify(verify_switch);
@@ -67,14 +71,20 @@ ops! { DIALECT;
         .format("$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)")
         .verify_symbols(verify_callee);
     /// Promises that a condition holds.
-    KHR_ASSUME_TRUE "spirv.KHR.AssumeTrue" = OpSpec::NEW.operands(&[one("condition", BOOL)]).format("$condition attr-dict");
+    KHR_ASSUME_TRUE "spirv.KHR.AssumeTrue" =
+        OpSpec::NEW.operands(&[one("condition", BOOL)]).format("$condition attr-dict");
     /// Emits the outputs as a vertex of the current primitive.
     EMIT_VERTEX "spirv.EmitVertex" = OpSpec::NEW.format("attr-dict");
     /// Ends the current primitive.
     END_PRIMITIVE "spirv.EndPrimitive" = OpSpec::NEW.format("attr-dict");
     /// Ends a task shader, launching a grid of mesh workgroups.
     EXT_EMIT_MESH_TASKS "spirv.EXT.EmitMeshTasks" = OpSpec::NEW
-        .operands(&[one("group_count_x", WORD), one("group_count_y", WORD), one("group_count_z", WORD), optional("payload", POINTER)])
+        .operands(&[
+            one("group_count_x", WORD),
+            one("group_count_y", WORD),
+            one("group_count_z", WORD),
+            optional("payload", POINTER),
+        ])
         .with(Traits::TERMINATOR)
         .syntax(parse_typed_operands, print_typed_operands)
         .verify(verify_payload);

@@ -13,7 +13,10 @@ static MATH: OpSpec = OpSpec::NEW.with(Traits::PURE.and(Traits::UNFOLDED));
 
 macro_rules! family {
     ($values:expr, $format:literal, $($name:literal),*) => {
-        MATH.operands(&[$(one($name, $values)),*]).results(&[one("result", $values)]).with(Traits::SAME_TYPES).format($format)
+        MATH.operands(&[$(one($name, $values)),*])
+            .results(&[one("result", $values)])
+            .with(Traits::SAME_TYPES)
+            .format($format)
     };
     (unary $values:expr) => { family!($values, "$operand `:` type($operand) attr-dict", "operand") };
     (binary $values:expr) => { family!($values, "$lhs `,` $rhs attr-dict `:` type($result)", "lhs", "rhs") };
@@ -165,7 +168,9 @@ ops! { DIALECT;
         .evaluate(|e| meaning::count(e, |a| if a.is_zero() { -1 } else { a.trailing_zeros().into() }));
     /// The position of the highest bit that differs from the sign, or -1.
     FIND_S_MSB "spirv.GL.FindSMsb" = WORD_UNARY
-        .evaluate(|e| meaning::count(e, |a| i64::from(if a.is_negative() { a.not() } else { a.clone() }.active_bits()) - 1));
+        .evaluate(
+            |e| meaning::count(e, |a| i64::from(if a.is_negative() { a.not() } else { a.clone() }.active_bits()) - 1),
+        );
     /// The position of the highest set bit, or -1.
     FIND_U_MSB "spirv.GL.FindUMsb" = WORD_UNARY.evaluate(|e| meaning::count(e, |a| i64::from(a.active_bits()) - 1));
     /// Two floats as halves in one word.

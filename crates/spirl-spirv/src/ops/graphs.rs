@@ -17,7 +17,13 @@ const IN_GRAPH: TypeRule =
 ops! { DIALECT;
     /// A function from tensors to tensors.
     ARM_GRAPH "spirv.ARM.Graph" = CALLABLE
-        .attrs(&[NAME, required("function_type", GRAPH_TYPE_ATTR), ARG_ATTRS, RES_ATTRS, optional_attr("entry_point", BOOL_ATTR)])
+        .attrs(&[
+            NAME,
+            required("function_type", GRAPH_TYPE_ATTR),
+            ARG_ATTRS,
+            RES_ATTRS,
+            optional_attr("entry_point", BOOL_ATTR),
+        ])
         .verify(verify_graph);
     /// A tensor that the host provides under an id.
     ARM_GRAPH_CONSTANT "spirv.ARM.GraphConstant" = OpSpec::NEW

@@ -68,7 +68,9 @@ ops! { DIALECT;
     IMAGE "spirv.Image" = OpSpec::NEW
         .operands(&[one("sampled_image", SAMPLED_IMAGE)])
         .results(&[one("result", IMAGE_TYPE)])
-        .types(&[derived("result", "sampled_image", |ty| ty.downcast::<SampledImageType>().map_or(ty, |it| it.0), OF_SAMPLED)])
+        .types(&[
+            derived("result", "sampled_image", |ty| ty.downcast::<SampledImageType>().map_or(ty, |it| it.0), OF_SAMPLED),
+        ])
         .with(Traits::PURE)
         .format("$sampled_image attr-dict `:` type($sampled_image)");
     /// The size of an image without levels of detail.
@@ -89,7 +91,10 @@ ops! { DIALECT;
         .results(&[])
         .types(&[
             STORAGE,
-            image_is!(|it| it.dim != Dim::SubpassData, "the Dim operand of the underlying image must not be SubpassData"),
+            image_is!(
+                |it| it.dim != Dim::SubpassData,
+                "the Dim operand of the underlying image must not be SubpassData"
+            ),
             holds(|op| is_texel(op, op.operand_type(2)), "the texel component type must match the image sampled type"),
         ])
         .format(image_format!("`,` $texel", "`,` type($texel)", ""));
@@ -99,7 +104,10 @@ ops! { DIALECT;
         .results(&[one("result", FETCHED_TEXEL)])
         .types(&[
             image_is!(|it| it.dim != Dim::Cube, "the Dim operand of the underlying image must not be Cube"),
-            image_is!(|it| it.sampler_use == SamplerUse::Needed, "the sampled operand of the underlying image must be NeedSampler"),
+            image_is!(
+                |it| it.sampler_use == SamplerUse::Needed,
+                "the sampled operand of the underlying image must be NeedSampler"
+            ),
             GIVES_TEXEL,
         ]);
     /// Samples at the level of detail that the neighbouring fragments imply.
@@ -114,13 +122,20 @@ ops! { DIALECT;
             NOT_BUFFER,
             SINGLE,
             GIVES_TEXEL,
-            holds(|op| flags(op).has(ImageOperands::Lod | ImageOperands::Grad), "either Lod or Grad image operands must be present"),
+            holds(
+                |op| flags(op).has(ImageOperands::Lod | ImageOperands::Grad),
+                "either Lod or Grad image operands must be present"
+            ),
         ]);
     /// Compares with a depth at a projected coordinate, at the implied level of detail.
     IMAGE_SAMPLE_PROJ_DREF_IMPLICIT_LOD "spirv.ImageSampleProjDrefImplicitLod" = COMPARE
         .operands(&[one("image", SAMPLED_IMAGE), one("coordinate", NUMBERS), one("dref", FLOAT32), ARGUMENTS])
         .results(&[one("result", TEXEL_PART)])
-        .types(&[NOT_BUFFER, SINGLE, derived("result", "image", |ty| ty.as_image().map_or(ty, |it| it.element), OF_SAMPLED)]);
+        .types(&[
+            NOT_BUFFER,
+            SINGLE,
+            derived("result", "image", |ty| ty.as_image().map_or(ty, |it| it.element), OF_SAMPLED),
+        ]);
     /// Compares four neighbouring texels with a depth.
     IMAGE_DREF_GATHER "spirv.ImageDrefGather" = COMPARE
         .operands(&[one("image", SAMPLED_IMAGE), one("coordinate", FLOATS), one("dref", FLOAT32), ARGUMENTS])

@@ -38,7 +38,8 @@ ops! { DIALECT;
     /// Whether the floats are equal; false if either is a NaN.
     F_ORD_EQUAL "spirv.FOrdEqual" = ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_eq, false));
     /// Whether the floats differ; false if either is a NaN.
-    F_ORD_NOT_EQUAL "spirv.FOrdNotEqual" = ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_ne, false));
+    F_ORD_NOT_EQUAL "spirv.FOrdNotEqual" =
+        ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_ne, false));
     /// Whether the first float is less; false if either is a NaN.
     F_ORD_LESS_THAN "spirv.FOrdLessThan" = ON_FLOATS.evaluate(|e| floats(e, Ordering::is_lt, false));
     /// Whether the first float is less or equal; false if either is a NaN.
@@ -48,9 +49,11 @@ ops! { DIALECT;
     /// Whether the first float is greater or equal; false if either is a NaN.
     F_ORD_GREATER_THAN_EQUAL "spirv.FOrdGreaterThanEqual" = ON_FLOATS.evaluate(|e| floats(e, Ordering::is_ge, false));
     /// Whether the floats are equal; true if either is a NaN.
-    F_UNORD_EQUAL "spirv.FUnordEqual" = ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_eq, true));
+    F_UNORD_EQUAL "spirv.FUnordEqual" =
+        ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_eq, true));
     /// Whether the floats differ; true if either is a NaN.
-    F_UNORD_NOT_EQUAL "spirv.FUnordNotEqual" = ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_ne, true));
+    F_UNORD_NOT_EQUAL "spirv.FUnordNotEqual" =
+        ON_FLOATS.with(Traits::COMMUTATIVE).evaluate(|e| floats(e, Ordering::is_ne, true));
     /// Whether the first float is less; true if either is a NaN.
     F_UNORD_LESS_THAN "spirv.FUnordLessThan" = ON_FLOATS.evaluate(|e| floats(e, Ordering::is_lt, true));
     /// Whether the first float is less or equal; true if either is a NaN.
@@ -58,11 +61,13 @@ ops! { DIALECT;
     /// Whether the first float is greater; true if either is a NaN.
     F_UNORD_GREATER_THAN "spirv.FUnordGreaterThan" = ON_FLOATS.evaluate(|e| floats(e, Ordering::is_gt, true));
     /// Whether the first float is greater or equal; true if either is a NaN.
-    F_UNORD_GREATER_THAN_EQUAL "spirv.FUnordGreaterThanEqual" = ON_FLOATS.evaluate(|e| floats(e, Ordering::is_ge, true));
+    F_UNORD_GREATER_THAN_EQUAL "spirv.FUnordGreaterThanEqual" =
+        ON_FLOATS.evaluate(|e| floats(e, Ordering::is_ge, true));
     /// Whether the integers are equal.
     I_EQUAL "spirv.IEqual" = ON_INTEGERS.with(Traits::COMMUTATIVE).evaluate(|e| integers(e, Ordering::is_eq, false));
     /// Whether the integers differ.
-    I_NOT_EQUAL "spirv.INotEqual" = ON_INTEGERS.with(Traits::COMMUTATIVE).evaluate(|e| integers(e, Ordering::is_ne, false));
+    I_NOT_EQUAL "spirv.INotEqual" =
+        ON_INTEGERS.with(Traits::COMMUTATIVE).evaluate(|e| integers(e, Ordering::is_ne, false));
     /// Whether the first signed integer is less.
     S_LESS_THAN "spirv.SLessThan" = ON_INTEGERS.evaluate(|e| integers(e, Ordering::is_lt, true));
     /// Whether the first signed integer is less or equal.
@@ -90,9 +95,11 @@ ops! { DIALECT;
     /// Whether a float is a NaN.
     IS_NAN "spirv.IsNan" = ON_FLOAT.evaluate(|e| Some(e.float(0)?.is_nan().into()));
     /// Whether both are true.
-    LOGICAL_AND "spirv.LogicalAnd" = ON_BOOLS.with(Traits::UNFOLDED).fold(folds::logical_and).evaluate(|e| e.ints(Int::and));
+    LOGICAL_AND "spirv.LogicalAnd" =
+        ON_BOOLS.with(Traits::UNFOLDED).fold(folds::logical_and).evaluate(|e| e.ints(Int::and));
     /// Whether either is true.
-    LOGICAL_OR "spirv.LogicalOr" = ON_BOOLS.with(Traits::UNFOLDED).fold(folds::logical_or).evaluate(|e| e.ints(Int::or));
+    LOGICAL_OR "spirv.LogicalOr" =
+        ON_BOOLS.with(Traits::UNFOLDED).fold(folds::logical_or).evaluate(|e| e.ints(Int::or));
     /// Whether the booleans are equal.
     LOGICAL_EQUAL "spirv.LogicalEqual" = ON_BOOLS.fold(folds::compared_with_itself).evaluate(|e| e.ints(|a, b| a == b));
     /// Whether the booleans differ.

@@ -27,7 +27,9 @@ ops! { DIALECT;
     MATRIX_TIMES_MATRIX "spirv.MatrixTimesMatrix" = PURE
         .operands(&[one("leftmatrix", MATRIX), one("rightmatrix", MATRIX)])
         .results(&[one("result", MATRIX)])
-        .format("$leftmatrix `,` $rightmatrix attr-dict `:` type($leftmatrix) `,` type($rightmatrix) `->` type($result)")
+        .format(
+            "$leftmatrix `,` $rightmatrix attr-dict `:` type($leftmatrix) `,` type($rightmatrix) `->` type($result)",
+        )
         .verify(verify_product);
     /// A matrix scaled.
     MATRIX_TIMES_SCALAR "spirv.MatrixTimesScalar" = PURE
