@@ -72,11 +72,15 @@ pub trait Conversion: Send + Sync + Sized + 'static {
 
     /// The error for an illegal op that no pattern takes.
     fn failure(&self, op: OpRef, refusal: Refusal) -> Error {
-        let cause = refusal.0.map(|cause| format!(": {cause}")).unwrap_or_default();
-        let message =
-            format_args!("failed to legalize operation '{}' that was explicitly marked illegal{cause}", op.name());
-        with_current_op(op.bare_error(message), op)
+        failed_to_legalize(op, true, refusal)
     }
+}
+
+/// MLIR's error for an op that is not converted, with the cause. It is worded otherwise for one that `is_marked`.
+pub fn failed_to_legalize(op: OpRef, is_marked: bool, refusal: Refusal) -> Error {
+    let marked = if is_marked { " that was explicitly marked illegal" } else { "" };
+    let cause = refusal.0.map(|cause| format!(": {cause}")).unwrap_or_default();
+    with_current_op(op.bare_error(format_args!("failed to legalize operation '{}'{marked}{cause}", op.name())), op)
 }
 
 /// Converts `ir`, the body of `owner`, and the bodies inside it. Returns the final state.

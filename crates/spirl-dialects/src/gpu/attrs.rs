@@ -161,3 +161,12 @@ pub(super) fn parse(p: &mut Parser, name: &str) -> Result<Option<Attr>> {
         _ => MAPPINGS.iter().find(|def| def.name["gpu.".len()..] == *name).map(|def| p.enum_attr(def)).transpose(),
     }
 }
+
+impl Reduction {
+    /// The `arith` op that combines two values with elements of type `element`.
+    pub fn op(self, element: Type) -> &'static OpDef {
+        use crate::vector::Kind;
+        let kind = Kind::DEF.case(self.name()).and_then(|value| Kind::of(Kind::DEF.attr(value)));
+        kind.and_then(|kind| kind.op(element)).expect("a verified reduction applies to its type")
+    }
+}

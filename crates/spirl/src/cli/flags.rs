@@ -60,10 +60,15 @@ pub fn common() -> [Arg; 3] {
     ]
 }
 
+/// Applies the flag on threads, and returns the input.
+pub fn apply_input(matches: &ArgMatches) -> PathBuf {
+    parallel::set_enabled(!is_on(matches, "mlir-disable-threading"));
+    matches.get_one("input").cloned().unwrap_or_default()
+}
+
 /// Applies the flags of [`common`], and returns the input and the output.
 pub fn apply_common(matches: &ArgMatches) -> [PathBuf; 2] {
-    parallel::set_enabled(!is_on(matches, "mlir-disable-threading"));
-    ["input", "output"].map(|name| matches.get_one(name).cloned().unwrap_or_default())
+    [apply_input(matches), matches.get_one("output").cloned().unwrap_or_default()]
 }
 
 /// The flags that say how IR is printed.

@@ -1,5 +1,6 @@
 //! The command line: the only code that touches files, arguments and the terminal.
 
+mod compile;
 mod expected;
 mod files;
 mod flags;
@@ -7,6 +8,7 @@ mod link;
 mod observe;
 mod opt;
 mod translate;
+mod run;
 mod units;
 
 use std::ffi::OsString;
@@ -25,11 +27,16 @@ impl From<String> for Failure {
 
 impl From<spirl::ir::Error> for Failure {
     fn from(error: spirl::ir::Error) -> Self {
-        Self(error.render(&spirl::ir::Source::default()).replace("<unknown>:0: ", ""))
+        Self::located(&error, &spirl::ir::Source::default())
     }
 }
 
 impl Failure {
+    /// An error in `source`.
+    pub fn located(error: &spirl::ir::Error, source: &spirl::ir::Source) -> Self {
+        Self(error.render(source).replace("<unknown>:0: ", ""))
+    }
+
     /// Prints it, and returns the exit status.
     pub fn report(self) -> ExitCode {
         complain(&self.0);
@@ -46,6 +53,8 @@ fn complain(text: &str) {
 type Tool = (&'static str, &'static str, fn(Vec<OsString>) -> Result<(), Failure>);
 
 const TOOLS: &[Tool] = &[
+    ("compile", compile::ABOUT, compile::main),
+    ("run", run::ABOUT, run::main),
     ("opt", opt::ABOUT, opt::main),
     ("translate", translate::ABOUT, translate::main),
     ("link", link::ABOUT, link::main),

@@ -1,0 +1,81 @@
+//! Reductions and atomic updates that SPIR-V has no instruction for, written with the ops that it has.
+
+use spirl_dialects::arith::{self, AtomicKind, IntPredicate};
+use spirl_dialects::gpu::{self, AddressSpace, Dimension, Reduction};
+use spirl_dialects::vector::Kind;
+use spirl_dialects::{memref, scf};
+use spirl_ir::prelude::*;
+use spirl_spirv::Capability;
+use spirl_spirv::TargetEnv;
+
+use super::steps::ops_of;
+
+/// Turns each atomic update that is not one instruction into the general form, which becomes a loop.
+pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
+    for op in ops_of(b, &[&memref::ATOMIC_RMW]) {
+        let Some(kind) = b.attr(op, "kind").and_then(AtomicKind::of).filter(|_| !crate::memref::is_native_atomic(b.view(op), target)) else { continue };
+        let (operands, ty) = (Few::from_slice(b.operands(op)), b.result_type(op));
+        let general = b.before(op).op(&memref::GENERIC_ATOMIC_RMW, &operands[1..], &[ty]);
+        let block = b.block(b.regions(general)[0], &[ty]);
+        b.detour(Position::End(block), |b| {
+            let updated = Kind::of_atomic(kind).and_then(|kind| kind.op(ty)).map_or(operands[0], |def| b.apply(def, &[b.arguments(block)[0], operands[0]]));
+            b.op(&memref::ATOMIC_YIELD, &[updated], &[]);
+        });
+        b.replace_by(op, general);
+    }
+    Ok(())
+}
+
+/// Vulkan has no reduction across a workgroup, so there it is a tree of steps through workgroup memory.
+pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result {
+    for op in ops_of(b, &[&gpu::ALL_REDUCE]).into_iter().filter(|_| target.has(Capability::Shader)) {
+        let Some(size) = b.view(op).isolated_ancestors().find_map(crate::gpu::workgroup_size) else {
+            return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel"));
+        };
+        let (value, ty, count) = (b.operand(op, 0), b.result_type(op), size.iter().product::<i64>());
+        let shared = b.before(op).op_groups(&memref::ALLOC, &[&[], &[]], &[Type::memref(&[count], ty, None, Some(AddressSpace::Workgroup.attr()))], &[]);
+        let (shared, zero) = (b.result(shared, 0), arith::index(b, 0));
+        let own = Dimension::ALL.into_iter().rev().filter(|&dimension| size[dimension as usize] > 1).fold(zero, |outer, dimension| {
+            let (extent, id) = (arith::index(b, size[dimension as usize]), b.value_with(&gpu::THREAD_ID, &[], Type::INDEX, &[("dimension", dimension.attr())]));
+            let rows = b.apply(&arith::MULI, &[outer, extent]);
+            b.apply(&arith::ADDI, &[rows, id])
+        });
+        b.op(&memref::STORE, &[value, shared, own], &[]);
+        b.op(&gpu::BARRIER, &[], &[]);
+        let mut remaining = count;
+        while remaining > 1 {
+            let kept = (remaining + 1) / 2;
+            let [distance, pairs] = [kept, remaining - kept].map(|number| arith::index(b, number));
+            let has_partner = arith::cmpi(b, IntPredicate::Ult, own, pairs);
+            scf::build_when(b, has_partner, |b| {
+                let partner = b.apply(&arith::ADDI, &[own, distance]);
+                let operands = [own, partner].map(|index| b.value(&memref::LOAD, &[shared, index], ty));
+                let combined = combine(b, op, operands);
+                b.op(&memref::STORE, &[combined, shared, own], &[]);
+            });
+            b.op(&gpu::BARRIER, &[], &[]);
+            remaining = kept;
+        }
+        let total = b.value(&memref::LOAD, &[shared, zero], ty);
+        // In a loop, the next round must not overwrite the total before all have read it.
+        b.op(&gpu::BARRIER, &[], &[]);
+        b.replace(op, &[total]);
+    }
+    Ok(())
+}
+
+/// Two values combined as the reduction `op` says.
+fn combine(b: &mut Builder, op: Op, operands: [Value; 2]) -> Value {
+    let Some(block) = b.entry_of(op, 0) else {
+        let kind = b.attr(op, "op").and_then(Reduction::of).unwrap_or(Reduction::Add);
+        return b.apply(kind.op(b.ty(operands[0])), &operands);
+    };
+    let mut map = CloneMap { values: b.arguments(block).iter().copied().zip(operands).collect(), ..CloneMap::default() };
+    let mut ops: Vec<_> = b.ops(block).collect();
+    let yielded = ops.pop().and_then(|terminator| b.operands(terminator).first().copied());
+    for inner in ops {
+        let copy = b.clone_op(None, inner, &mut map);
+        b.place(copy);
+    }
+    yielded.map_or(operands[0], |value| map.get(value))
+}
