@@ -5,10 +5,12 @@
 
 mod arith;
 pub mod compile;
+mod composite;
 mod control;
 mod elementwise;
 mod expr;
 mod gpu;
+mod legalize;
 mod lowering;
 mod math;
 mod memref;
@@ -17,6 +19,7 @@ mod passes;
 mod scf;
 mod spaces;
 mod types;
+mod vector;
 
 use lowering::Lowering;
 pub use passes::PASSES;

@@ -10,13 +10,15 @@ use spirl_spirv::TargetEnv;
 use spirl_spirv::{Capability, self as spirv};
 
 use crate::lowering::{Illegal, Lowering, Options};
-use crate::{Row, arith, control, math, memref, scf, spaces};
+use crate::{Row, arith, composite, control, legalize, math, memref, scf, spaces, vector};
 
 /// Every pattern.
 #[rustfmt::skip]
 pub(crate) static ALL_PATTERNS: &[&[Row]] = &[
     arith::PATTERNS,
     arith::INDEX_PATTERNS,
+    composite::COMPLEX_PATTERNS,
+    composite::TENSOR_PATTERNS,
     control::CF_PATTERNS,
     control::FUNC_PATTERNS,
     control::UB_PATTERNS,
@@ -25,6 +27,7 @@ pub(crate) static ALL_PATTERNS: &[&[Row]] = &[
     math::PATTERNS,
     memref::PATTERNS,
     scf::PATTERNS,
+    vector::PATTERNS,
 ];
 
 pub(crate) const EMULATION: &[OptionDef] = &[
@@ -57,10 +60,17 @@ pub static PASSES: &[&PassDef] = &[
     }),
     &PassDef::new("convert-memref-to-spirv", "Convert memref ops to SPIR-V", |pass| run(pass, &[memref::PATTERNS]))
         .options(&[OptionDef::new("bool-num-bits", Int, "8", "The bits that an i1 takes in a buffer"), WIDE_INDEX]),
+    &PassDef::new("convert-vector-to-spirv", "Convert vector ops to SPIR-V", |pass| run(pass, &[vector::PATTERNS, control::UB_PATTERNS])),
+    &PassDef::new("convert-tensor-to-spirv", "Convert reads of constant tensors, and the arith and func ops beside them, to SPIR-V", |pass| {
+        run(pass, &[composite::TENSOR_PATTERNS, arith::PATTERNS, control::FUNC_PATTERNS])
+    }).options(EMULATION),
+    &PassDef::new("convert-complex-to-spirv", "Convert complex ops to SPIR-V", |pass| run(pass, &[composite::COMPLEX_PATTERNS])),
     &PassDef::new("convert-gpu-to-spirv", "Add a SPIR-V module for each GPU module", |pass| convert_gpu_modules(pass, None))
         .options(&[WIDE_INDEX]).on("builtin.module"),
     &PassDef::new("convert-to-spirv", "Convert the ops of every source dialect to SPIR-V", convert_all).options(ALL_AT_ONCE),
     &PassDef::new("test-convert-to-spirv", "The same as convert-to-spirv", convert_all).options(ALL_AT_ONCE),
+    &legalize::FOLD_VIEWS,
+    &legalize::UNROLL_VECTORS,
     &spaces::MAP_STORAGE_CLASSES,
 ];
 
@@ -89,6 +99,7 @@ fn lower(pass: &mut Pass, patterns: &[&[Row]], options: Options) -> Result {
 }
 
 fn convert_all(pass: &mut Pass) -> Result {
+    legalize::unroll_for_conversion(pass)?;
     if pass.options.flag("convert-gpu-modules") {
         return convert_gpu_modules(pass, Some(pass.options.flag("nest-in-gpu-module")));
     }

@@ -3,12 +3,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use spirl_dialects::{affine, cf, gpu, memref};
+use spirl_dialects::{affine, cf, gpu, memref, scf};
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
 use spirl_pass::{for_each_body, inline_call, map_inner_bodies};
 use spirl_spirv::TargetEnv;
 
+use crate::legalize::{vectors, views};
 use super::{collectives, memory};
 
 const MAX_INLINED_OPS: usize = 1 << 24;
@@ -18,6 +19,8 @@ const MAX_INLINED_OPS: usize = 1 << 24;
 pub(super) struct Census {
     defs: HashSet<&'static OpDef>,
     types: HashSet<Type>,
+    /// Whether an op gives a memref that is not a buffer of its own.
+    has_views: bool,
 }
 
 impl Census {
@@ -31,7 +34,10 @@ impl Census {
         ir.first_block().iter().flat_map(|&entry| ir.arguments(entry)).for_each(|&argument| note(ir.ty(argument)));
         for op in ir.ops_since(0).filter(|&op| ir.block_of(op).is_some()) {
             census.defs.insert(ir.def(op));
-            ir.results(op).for_each(|result| note(ir.ty(result)));
+            for result in ir.results(op) {
+                note(ir.ty(result));
+                census.has_views |= ir.ty(result).is_memref() && !ir.operands(op).is_empty();
+            }
         }
         census
     }
@@ -62,16 +68,21 @@ struct Step {
 #[rustfmt::skip]
 static STEPS: &[Step] = &[
     Step { is_needed: |census, _| census.has_dialect("affine"), run: |b, _| affine::lower(b) },
+    Step { is_needed: |census, _| census.has(&[&cf::BR, &cf::COND_BR, &cf::SWITCH]), run: |b, _| { scf::structurize(b); Ok(()) } },
+    Step { is_needed: |census, _| census.has(&[&scf::PARALLEL, &scf::FORALL, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION]), run: |b, _| scf::reduce_to_for_and_if(b) },
     Step { is_needed: |census, _| census.has(&[&cf::ASSERT]), run: memory::drop_assertions },
+    Step { is_needed: |census, _| census.has_dialect("vector") || census.has_type(vectors::is_irregular), run: |b, _| vectors::unroll(b, vectors::Extent::Everything) },
     Step { is_needed: |census, _| census.has(&[&gpu::ALL_REDUCE]), run: collectives::expand_all_reduces },
     Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW]), run: collectives::expand_atomics },
     Step { is_needed: |census, _| census.has(&[&memref::ALLOC, &memref::ALLOCA, &memref::GET_GLOBAL]), run: memory::make_private },
+    Step { is_needed: |census, _| census.has_views || census.has(views::OTHER_OPS), run: |b, _| views::fold(b) },
 ];
 
 /// Rewrites the functions in `ir`, the body of the GPU module `owner`, into what the conversion takes. Returns the
 /// element types whose buffers must hold words.
 pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Few<Type>> {
     inline_all(ir, owner)?;
+    vectors::unroll_signatures(ir, vectors::Extent::Everything);
     let (functions, in_words) = (ir.isolated_ops(), Mutex::new(Few::new()));
     let outcomes = map_inner_bodies(ir, Some(owner), &functions, |body, function| {
         let (mut census, mut b) = (Census::of(body), Builder::new(body, Some(function)));

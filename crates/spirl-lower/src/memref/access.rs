@@ -11,7 +11,7 @@ use crate::narrow::low_mask;
 
 /// An element of a memref.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub struct Place {
     pub buffer: Buffer,
     base: Value,
     /// The constant that picks the array out of its struct.
@@ -33,6 +33,11 @@ impl Place {
         let buffer = cv.state.buffer_of(op.ty(memref))?;
         let zero = if buffer.is_wrapped { constant(cv, Attr::int(cv.state.index_type(), 0)) } else { base };
         Ok(Self { buffer, base, zero, index: linear_index(cv, op, memref, indices)? })
+    }
+
+    /// The element `distance` further on.
+    pub fn advanced(self, cv: &mut Cv, distance: i64) -> Self {
+        Self { index: emit(cv, |e| (e.of(self.index) + distance).folded().value), ..self }
     }
 
     /// A pointer to the unit at position `index`.
@@ -126,24 +131,8 @@ pub(super) fn lower_load(cv: &mut Cv, op: OpRef) -> Converted {
         return super::image::lower_load(cv, op);
     }
     let (place, ty) = (Place::of(cv, op, 0)?, cv.result_type(op)?);
-    let (source, attrs) = (Dense::scalar_type(op.result_type()), memory_attrs(op, &place.buffer));
-    let load = |cv: &mut Cv, pointer| cv.value_with(&spirv::LOAD, &[pointer], place.buffer.unit, &attrs);
-    let Some(bits) = place.buffer.packed_bits else {
-        let pointer = place.unit(cv, place.index);
-        let loaded = load(cv, pointer);
-        let result = if place.buffer.unit == ty { loaded } else { emit(cv, |e| from_storage(e.of(loaded), source, ty.element()).value) };
-        return cv.replace(op, &[result]);
-    };
-    let result = emit(cv, |e| {
-        let scalars = place.scalars(e.of(place.index), ty).into_iter().map(|position| {
-            let pointer = place.word(position, bits).value;
-            let scalar = field(e.of(e.with(|cv| load(cv, pointer))), bit_offset(position, bits), bits);
-            if source == Type::I1 { scalar.eq(1) } else { from_storage(scalar, source, ty.element()) }
-        });
-        let scalars: Few<_> = scalars.collect();
-        if ty.is_vector() { e.op(&spirv::COMPOSITE_CONSTRUCT, &scalars, ty) } else { scalars[0] }.value
-    });
-    cv.replace(op, &[result])
+    let loaded = place.load(cv, Dense::scalar_type(op.result_type()), ty, &memory_attrs(op, &place.buffer));
+    cv.replace(op, &[loaded])
 }
 
 /// `value` in the low `bits` bits of a word, with zeros above.
@@ -158,29 +147,58 @@ pub(super) fn lower_store(cv: &mut Cv, op: OpRef) -> Converted {
     if place.buffer.class == StorageClass::Image {
         return refuse("images can only be read");
     }
-    let Some(bits) = place.buffer.packed_bits else {
-        let (pointer, unit) = (place.unit(cv, place.index), place.buffer.unit);
+    place.store(cv, value, source, &memory_attrs(op, &place.buffer));
+    Ok(())
+}
+
+impl Place {
+    /// Loads it as the converted type `ty`. Its scalars have the source type `source`.
+    #[inline]
+    pub fn load(&self, cv: &mut Cv, source: Type, ty: Type, attrs: &[(&str, Attr)]) -> Value {
+    let load = |cv: &mut Cv, pointer| cv.value_with(&spirv::LOAD, &[pointer], self.buffer.unit, attrs);
+    let Some(bits) = self.buffer.packed_bits else {
+        let pointer = self.unit(cv, self.index);
+        let loaded = load(cv, pointer);
+        return if self.buffer.unit == ty { loaded } else { emit(cv, |e| from_storage(e.of(loaded), source, ty.element()).value) };
+        
+    };
+    emit(cv, |e| {
+        let scalars = self.scalars(e.of(self.index), ty).into_iter().map(|position| {
+            let pointer = self.word(position, bits).value;
+            let scalar = field(e.of(e.with(|cv| load(cv, pointer))), bit_offset(position, bits), bits);
+            if source == Type::I1 { scalar.eq(1) } else { from_storage(scalar, source, ty.element()) }
+        });
+        let scalars: Few<_> = scalars.collect();
+        if ty.is_vector() { e.op(&spirv::COMPOSITE_CONSTRUCT, &scalars, ty) } else { scalars[0] }.value
+    })
+}
+
+    /// Stores the converted `value`, whose scalars have the source type `source`.
+    #[inline]
+    pub fn store(&self, cv: &mut Cv, value: Value, source: Type, attrs: &[(&str, Attr)]) {
+    let Some(bits) = self.buffer.packed_bits else {
+        let (pointer, unit) = (self.unit(cv, self.index), self.buffer.unit);
         let value = if cv.ty(value) == unit { value } else { emit(cv, |e| to_storage(e.of(value), source, unit.element()).value) };
-        cv.op_with(&spirv::STORE, &[pointer, value], &[], &memory_attrs(op, &place.buffer));
-        return Ok(());
+        cv.op_with(&spirv::STORE, &[pointer, value], &[], attrs);
+        return;
     };
     emit(cv, |e| {
         let value = e.of(value);
-        for (lane, position) in place.scalars(e.of(place.index), value.ty).into_iter().enumerate() {
+        for (lane, position) in self.scalars(e.of(self.index), value.ty).into_iter().enumerate() {
             let offset = bit_offset(position, bits);
-            let mask = e.number(place.buffer.unit, low_mask(bits));
+            let mask = e.number(self.buffer.unit, low_mask(bits));
             let others = (!(mask << offset).folded()).folded();
             let scalar = if value.ty.is_vector() { value.extract(lane, value.ty.element()) } else { value };
             let moved = (to_field(scalar, source, mask) << offset).folded();
-            let word = place.word(position, bits);
-            if super::atomic::is_shared(place.buffer.class) {
-                super::atomic::update(&spirv::ATOMIC_AND, word, others, place.buffer.class);
-                super::atomic::update(&spirv::ATOMIC_OR, word, moved, place.buffer.class);
+            let word = self.word(position, bits);
+            if super::atomic::is_shared(self.buffer.class) {
+                super::atomic::update(&spirv::ATOMIC_AND, word, others, self.buffer.class);
+                super::atomic::update(&spirv::ATOMIC_OR, word, moved, self.buffer.class);
             } else {
                 let merged = (e.op(&spirv::LOAD, &[word], mask.ty) & others) | moved;
                 e.with(|cv| cv.op(&spirv::STORE, &[word.value, merged.value], &[]));
             }
         }
     });
-    Ok(())
+}
 }

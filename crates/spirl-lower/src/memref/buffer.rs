@@ -44,7 +44,7 @@ impl Lowering {
 }
 
 /// The number of elements from the start of a memref's buffer to just past its last element.
-fn extent(ty: Type) -> Converted<Option<i64>> {
+pub fn extent(ty: Type) -> Converted<Option<i64>> {
     let Some(count) = ty.element_count() else { return Ok(None) };
     let strided = ty.as_memref().and_then(|memref| memref.strided());
     let strided = strided.ok_or_else(|| Refusal(Some(format!("the layout of {ty} is not strided").into())))?;

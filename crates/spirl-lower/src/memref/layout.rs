@@ -44,13 +44,18 @@ pub fn linear_index(cv: &mut Cv, op: OpRef, memref: Value, indices: &[Value]) ->
     let Some(strided) = strided.filter(|layout| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC)) else {
         return refuse(format_args!("the strides and offset of {ty} are not known"));
     };
+    Ok(strided_index(cv, &strided, indices))
+}
+
+/// The position of the element at the converted `indices` in a layout whose numbers are all known.
+pub fn strided_index(cv: &mut Cv, strided: &spirl_ir::Strided, indices: &[Value]) -> Value {
     let (mut sum, mut is_zero) = (index(cv, strided.offset), strided.offset == 0);
     for (&position, &stride) in indices.iter().zip(&strided.strides) {
         let factor = index(cv, stride);
         let term = if stride == 1 { position } else { combine(cv, &spirv::I_MUL, position, factor) };
         sum = if std::mem::take(&mut is_zero) { term } else { combine(cv, &spirv::I_ADD, term, sum) };
     }
-    Ok(sum)
+    sum
 }
 
 /// Works out the layouts of a kernel's dynamic `arguments` from their buffers' lengths and the push constants.

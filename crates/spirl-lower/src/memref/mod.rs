@@ -12,10 +12,10 @@ use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::{StorageClass, self as spirv};
 
-pub use self::access::{element_pointer, memory_attrs};
+pub use self::access::{Place, element_pointer, memory_attrs};
 pub use self::atomic::is_native_atomic;
-pub use self::buffer::Buffer;
-pub use self::layout::{Layout, linear_index, read_layouts};
+pub use self::buffer::{Buffer, extent};
+pub use self::layout::{Layout, linear_index, read_layouts, strided_index};
 pub use self::variables::allocate;
 use crate::expr::constant;
 use spirl_spirv::types::pointer;
