@@ -4,16 +4,22 @@ use spirl_dialects::{cf, func, gpu, ub};
 use spirl_ir::function::SIGNATURE_ATTRS;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{FunctionControl, self as spirv};
+use spirl_spirv::{self as spirv, FunctionControl};
 
 use crate::{Cv, Row};
 
 /// The patterns for `func`.
-pub static FUNC_PATTERNS: &[Row] = &[(&func::FUNC, |cv, op| lower_function(cv, op, &[]).map(drop)), (&func::RETURN, lower_return), (&func::CALL, lower_call)];
+pub static FUNC_PATTERNS: &[Row] = &[
+    (&func::FUNC, |cv, op| lower_function(cv, op, &[]).map(drop)),
+    (&func::RETURN, lower_return),
+    (&func::CALL, lower_call),
+];
 
 /// The patterns for `cf`.
-pub static CF_PATTERNS: &[Row] =
-    &[(&cf::BR, |cv, op| lower_branch(cv, op, &spirv::BRANCH, 0)), (&cf::COND_BR, |cv, op| lower_branch(cv, op, &spirv::BRANCH_CONDITIONAL, 1))];
+pub static CF_PATTERNS: &[Row] = &[
+    (&cf::BR, |cv, op| lower_branch(cv, op, &spirv::BRANCH, 0)),
+    (&cf::COND_BR, |cv, op| lower_branch(cv, op, &spirv::BRANCH_CONDITIONAL, 1)),
+];
 
 /// The patterns for `ub`.
 pub static UB_PATTERNS: &[Row] = &[
@@ -59,7 +65,12 @@ pub fn convert_function_body(cv: &mut Cv, function: OpRef, source: RegionRef) ->
 /// Writes a function as a `spirv.func` with its converted body, and its attributes but for those `dropped`.
 pub fn lower_function(cv: &mut Cv, op: OpRef, dropped: &[&str]) -> Converted<Op> {
     let signature = cv.inner_state(op).ok_or(Refusal(None))?.signature.clone()?;
-    let new = cv.op_with(&spirv::FUNC, &[], &[], &[("function_type", Attr::of_type(signature)), ("function_control", FunctionControl::None.attr())]);
+    let new = cv.op_with(
+        &spirv::FUNC,
+        &[],
+        &[],
+        &[("function_type", Attr::of_type(signature)), ("function_control", FunctionControl::None.attr())],
+    );
     let is_kept = |name: &str| name != SIGNATURE_ATTRS[2] && !dropped.contains(&name);
     op.ir.attrs(op.id).filter(|(name, _)| is_kept(name)).for_each(|(name, value)| cv.set_attr(new, name, value));
     cv.adopt_body(op, new);

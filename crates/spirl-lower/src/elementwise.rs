@@ -55,7 +55,9 @@ impl<'e> Args<'e, '_> {
         let operand = self.raw(index);
         match operand.ty.element() {
             ty if ty == Type::BF16 => return operand.convert(&spirv::F_CONVERT, Type::F32),
-            ty if !ty.is_float() => self.e.refuse(format_args!("SPIR-V has no arithmetic on {}", self.op.operand_type(index).element())),
+            ty if !ty.is_float() => {
+                self.e.refuse(format_args!("SPIR-V has no arithmetic on {}", self.op.operand_type(index).element()))
+            }
             _ => {}
         }
         operand
@@ -95,7 +97,11 @@ pub fn formulas<const N: usize>(
     cv.state.is_precise = is_precise(cv, op);
     let results = emit(cv, |e| {
         let args = Args { op, e, operands: operands.iter().map(|&operand| e.of(operand)).collect(), ty };
-        write(&args).into_iter().enumerate().map(|(index, result)| args.fit(index, result, rounds)).collect::<Converted<Few<_>>>()
+        write(&args)
+            .into_iter()
+            .enumerate()
+            .map(|(index, result)| args.fit(index, result, rounds))
+            .collect::<Converted<Few<_>>>()
     });
     cv.state.refusal.take().map_or(Ok(()), refuse)?;
     cv.replace(op, &results?)

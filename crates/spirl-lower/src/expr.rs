@@ -90,7 +90,8 @@ impl<'e> Emitter<'e> {
 /// A `spirv.Constant` with this typed value. Where MLIR's output need not be kept, a function has one of each.
 #[inline]
 pub fn constant(cv: &mut Cv, value: Attr) -> Value {
-    let make = |b: &mut Builder| b.value_with(&spirv::CONSTANT, &[], value.ty().unwrap_or(Type::NONE), &[("value", value)]);
+    let make =
+        |b: &mut Builder| b.value_with(&spirv::CONSTANT, &[], value.ty().unwrap_or(Type::NONE), &[("value", value)]);
     let Some(entry) = cv.first_block().filter(|_| cv.state.options.is_complete) else { return make(cv) };
     let shared = cv.state.constants.get(&value).copied().filter(|&shared| cv.defining_block(shared).is_some());
     shared.unwrap_or_else(|| {
@@ -273,7 +274,9 @@ impl<'e> Expr<'e> {
     /// This scalar in the shape of `ty`.
     pub fn splat(self, ty: Type) -> Self {
         match ty.element_count() {
-            Some(count) => self.e.op(&spirv::COMPOSITE_CONSTRUCT, &vec![self; count as usize], ty.with_element(self.ty)),
+            Some(count) => {
+                self.e.op(&spirv::COMPOSITE_CONSTRUCT, &vec![self; count as usize], ty.with_element(self.ty))
+            }
             None => self,
         }
     }
@@ -290,7 +293,10 @@ impl<'e> Expr<'e> {
     /// Its magnitude.
     pub fn abs(self) -> Self {
         let is_float = self.ty.element().is_float();
-        self.call(if is_float { [&spirv::gl::F_ABS, &spirv::cl::FABS] } else { [&spirv::gl::S_ABS, &spirv::cl::S_ABS] }, &[])
+        self.call(
+            if is_float { [&spirv::gl::F_ABS, &spirv::cl::FABS] } else { [&spirv::gl::S_ABS, &spirv::cl::S_ABS] },
+            &[],
+        )
     }
 
     /// Whether it is a NaN.

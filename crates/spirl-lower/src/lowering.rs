@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use spirl_dialects::{cf, func, gpu};
+use spirl_ir::Resource;
 use spirl_ir::builtin::UNREALIZED_CAST;
 use spirl_ir::prelude::*;
-use spirl_ir::Resource;
 use spirl_pass::convert::{Conversion, Converted, Legality, Pattern, Refusal, failed_to_legalize};
 use spirl_pass::greedy::Table;
 use spirl_spirv::TargetEnv;
-use spirl_spirv::{BuiltIn, Capability, self as spirv};
+use spirl_spirv::{self as spirv, BuiltIn, Capability};
 
 use crate::memref::{Buffer, Layout};
 use crate::{Cv, Row};
@@ -125,7 +125,15 @@ impl Lowering {
         let is_strict = options.is_complete && is_shader && !options.fast_math;
         let no_contraction = is_strict.then(|| Attr::dict([(Sym::new("no_contraction"), Attr::unit())]));
         let patterns = Table::new(patterns.iter().copied().flatten().copied());
-        Self::within(Arc::new(Setting { options, target, is_shader, is_kernel, resources: resources.clone(), no_contraction, patterns }))
+        Self::within(Arc::new(Setting {
+            options,
+            target,
+            is_shader,
+            is_kernel,
+            resources: resources.clone(),
+            no_contraction,
+            patterns,
+        }))
     }
 
     fn within(setting: Arc<Setting>) -> Self {
@@ -199,14 +207,18 @@ impl Conversion for Lowering {
     fn converts_arguments(&self, block: BlockRef) -> bool {
         let (ir, branches) = (block.ir, block.ir.branches_to(block.id));
         !branches.is_empty()
-            && branches.iter().all(|&branch| [&cf::BR, &cf::COND_BR].contains(&ir.def(branch)) && self.converts(ir.def(branch)))
+            && branches
+                .iter()
+                .all(|&branch| [&cf::BR, &cf::COND_BR].contains(&ir.def(branch)) && self.converts(ir.def(branch)))
             && block.arguments().iter().all(|&argument| self.value_type(ir.ty(argument)).is_ok())
     }
 
     fn failure(&self, op: OpRef, refusal: Refusal) -> Error {
         match refusal.0 {
             Some(cause) if self.options.is_complete => op.bare_error(cause),
-            None if self.options.is_complete => op.bare_error(format_args!("'{}' cannot be compiled to SPIR-V", op.name())),
+            None if self.options.is_complete => {
+                op.bare_error(format_args!("'{}' cannot be compiled to SPIR-V", op.name()))
+            }
             _ => failed_to_legalize(op, self.options.illegal != Illegal::Everything, refusal),
         }
     }

@@ -25,7 +25,8 @@ pub fn is_extended(ir: &Body, value: Value, width: u32, signed: bool) -> bool {
     if let Some(int) = ir.constant_int(value) {
         return int.resize(width, false).resize(full, signed) == int;
     }
-    let Some((op, rhs)) = ir.defining_op(value).and_then(|op| Some((op, ir.constant_int(*ir.operands(op).get(1)?)?))) else {
+    let Some((op, rhs)) = ir.defining_op(value).and_then(|op| Some((op, ir.constant_int(*ir.operands(op).get(1)?)?)))
+    else {
         return false;
     };
     match ir.def(op) {
@@ -76,17 +77,20 @@ impl Expr<'_> {
         if bias < F32_BIAS {
             let power = |exponent: i32| i64::from(exponent + F32_BIAS) << F32_FRACTION_BITS;
             let step = 2f64.powi(2 - bias - kind.precision() as i32);
-            let steps = (magnitude.bitcast(Type::F32) * step.recip()).call([&spirv::gl::ROUND_EVEN, &spirv::cl::RINT], &[]);
+            let steps =
+                (magnitude.bitcast(Type::F32) * step.recip()).call([&spirv::gl::ROUND_EVEN, &spirv::cl::RINT], &[]);
             rounded = rounded
                 .unless(magnitude.lt(power(1 - bias)), (steps * step).bitcast(Type::I32))
                 .unless(rounded.ge(power(bias + 1)), F32_INFINITY);
         }
-        (rounded.unless(magnitude.gt(F32_INFINITY), F32_INFINITY | 1 << (F32_FRACTION_BITS - 1)) | (bits & F32_SIGN)).bitcast(Type::F32)
+        (rounded.unless(magnitude.gt(F32_INFINITY), F32_INFINITY | 1 << (F32_FRACTION_BITS - 1)) | (bits & F32_SIGN))
+            .bitcast(Type::F32)
     }
 
     /// This f32, which was rounded from `exact`, rounded to odd instead, so that rounding it again is harmless.
     pub fn rounded_to_odd(self, is_inexact: Self, is_too_large: Self) -> Self {
-        ((self.bitcast(Type::I32) - is_too_large.bool_to(Type::I32, false)) | is_inexact.bool_to(Type::I32, false)).bitcast(Type::F32)
+        ((self.bitcast(Type::I32) - is_too_large.bool_to(Type::I32, false)) | is_inexact.bool_to(Type::I32, false))
+            .bitcast(Type::F32)
     }
 
     /// The f32 that the low 16 bits of this word stand for as an f16 or a bf16.
@@ -97,7 +101,9 @@ impl Expr<'_> {
         let magnitude = self & 0x7FFF;
         let subnormal = (magnitude.convert(&spirv::CONVERT_U_TO_F, Type::F32) * 2f64.powi(-24)).bitcast(Type::I32);
         let moved = magnitude << 13;
-        let bits = (moved + (112 << F32_FRACTION_BITS)).unless(magnitude.ge(0x7C00), moved | F32_INFINITY).unless(magnitude.lt(0x400), subnormal);
+        let bits = (moved + (112 << F32_FRACTION_BITS))
+            .unless(magnitude.ge(0x7C00), moved | F32_INFINITY)
+            .unless(magnitude.lt(0x400), subnormal);
         (bits | ((self & 0x8000) << 16)).bitcast(Type::F32)
     }
 
@@ -109,8 +115,10 @@ impl Expr<'_> {
         }
         let magnitude = bits & !F32_SIGN;
         let is_subnormal = magnitude.lt(113 << F32_FRACTION_BITS);
-        let subnormal = (is_subnormal.select(magnitude, 0).bitcast(Type::F32) * 2f64.powi(24)).convert(&spirv::CONVERT_F_TO_U, Type::I32);
+        let subnormal = (is_subnormal.select(magnitude, 0).bitcast(Type::F32) * 2f64.powi(24))
+            .convert(&spirv::CONVERT_F_TO_U, Type::I32);
         let moved = magnitude >> 13;
-        (moved - (112 << 10)).unless(magnitude.ge(F32_INFINITY), moved & 0x7FFF).unless(is_subnormal, subnormal) | ((bits >> 16) & 0x8000)
+        (moved - (112 << 10)).unless(magnitude.ge(F32_INFINITY), moved & 0x7FFF).unless(is_subnormal, subnormal)
+            | ((bits >> 16) & 0x8000)
     }
 }

@@ -1,13 +1,13 @@
 //! The `convert-*-to-spirv` passes, each a choice of patterns.
 
 use spirl_dialects::{func, gpu};
-use spirl_ir::prelude::*;
 use spirl_ir::parallel;
+use spirl_ir::prelude::*;
 use spirl_pass::OptionKind::{Flag, Int};
 use spirl_pass::convert::convert;
 use spirl_pass::{OptionDef, Pass, PassDef, for_each_body};
 use spirl_spirv::TargetEnv;
-use spirl_spirv::{Capability, self as spirv};
+use spirl_spirv::{self as spirv, Capability};
 
 use crate::lowering::{Illegal, Lowering, Options};
 use crate::{Row, arith, composite, control, legalize, math, memref, scf, spaces, vector};
@@ -94,7 +94,11 @@ pub(crate) fn run(pass: &mut Pass, patterns: &[&[Row]]) -> Result {
 fn lower(pass: &mut Pass, patterns: &[&[Row]], options: Options) -> Result {
     let target = TargetEnv::lookup(*pass.op);
     let lowering = convert(Lowering::new(options, target, patterns, pass.resources), pass.ir, pass.op)?;
-    ensure!(lowering.globals.is_empty(), pass.op, "needs module-level variables, so the pass must run on the module around it");
+    ensure!(
+        lowering.globals.is_empty(),
+        pass.op,
+        "needs module-level variables, so the pass must run on the module around it"
+    );
     Ok(())
 }
 
@@ -103,6 +107,13 @@ fn convert_all(pass: &mut Pass) -> Result {
     if pass.options.flag("convert-gpu-modules") {
         return convert_gpu_modules(pass, Some(pass.options.flag("nest-in-gpu-module")));
     }
+    // Without that option, each SPIR-V module takes the place of its GPU module.
+    convert_gpu_modules(pass, Some(false))?;
+    pass.for_each_body(|b| {
+        let modules: Vec<_> = b.isolated_ops().into_iter().filter(|&op| b.is(op, &gpu::MODULE)).collect();
+        modules.into_iter().for_each(|module| b.erase(module));
+        Ok(())
+    })?;
     let is_opencl = TargetEnv::lookup(*pass.op).has(Capability::Kernel);
     // As in MLIR, a memory space without a storage class only keeps its ops from being converted.
     pass.for_each_body(|b| spaces::map_spaces(b, is_opencl).or(Ok(())))?;
@@ -112,16 +123,28 @@ fn convert_all(pass: &mut Pass) -> Result {
 /// Converts a copy of each GPU module. It goes inside the module if `nests`, or by default if that lists its target.
 fn convert_gpu_modules(pass: &mut Pass, nests: Option<bool>) -> Result {
     let options = Options { maps_spaces: true, illegal: Illegal::Everything, ..options(pass) };
-    convert_modules_in(pass.ir, pass.op, &|module, body| {
-        let target = crate::gpu::target_of(*module).unwrap_or_else(|| TargetEnv::lookup(*module));
-        for_each_body(body, module, &|b| crate::compile::expand_all_reduces(b, target))?;
-        convert(Lowering::new(options.clone(), target, ALL_PATTERNS, pass.resources), body, module)
-    }, nests)
+    convert_modules_in(
+        pass.ir,
+        pass.op,
+        &|module, body| {
+            let target = crate::gpu::target_of(*module).unwrap_or_else(|| TargetEnv::lookup(*module));
+            for_each_body(body, module, &|b| crate::compile::expand_all_reduces(b, target))?;
+            convert(Lowering::new(options.clone(), target, ALL_PATTERNS, pass.resources), body, module)
+        },
+        nests,
+    )
 }
 
-fn convert_modules_in(ir: &mut Body, owner: &OpRef, lower: &(impl Fn(&OpRef, &mut Body) -> Result<Lowering> + Sync), nests: Option<bool>) -> Result {
+fn convert_modules_in(
+    ir: &mut Body,
+    owner: &OpRef,
+    lower: &(impl Fn(&OpRef, &mut Body) -> Result<Lowering> + Sync),
+    nests: Option<bool>,
+) -> Result {
     let (modules, others): (Vec<_>, Vec<_>) = ir.isolated_ops().into_iter().partition(|&op| ir.is(op, &gpu::MODULE));
-    Error::collect(spirl_pass::map_inner_bodies(ir, Some(owner), &others, |inner, op| convert_modules_in(inner, op, lower, nests)))?;
+    Error::collect(spirl_pass::map_inner_bodies(ir, Some(owner), &others, |inner, op| {
+        convert_modules_in(inner, op, lower, nests)
+    }))?;
     let converted = parallel::map(modules.clone(), ir.weight(), |id| {
         let (module, mut body) = (OpRef { ir, id, outer: Some(owner) }, ir.inner(id).cloned().unwrap_or_default());
         let lowering = lower(&module, &mut body)?;
@@ -129,10 +152,13 @@ fn convert_modules_in(ir: &mut Body, owner: &OpRef, lower: &(impl Fn(&OpRef, &mu
         let nests = nests.unwrap_or(has_stubs || crate::gpu::listed_target(module).is_some());
         Ok((crate::gpu::module_attrs(module, &lowering), body, nests, has_stubs))
     });
-    for (module, (attrs, body, nests, has_stubs)) in modules.into_iter().zip(converted.into_iter().collect::<Result<Vec<_>>>()?) {
+    for (module, (attrs, body, nests, has_stubs)) in
+        modules.into_iter().zip(converted.into_iter().collect::<Result<Vec<_>>>()?)
+    {
         let loc = ir.loc(module);
         let mut b = Builder::new(if nests { ir.inner_mut(module) } else { ir }, None);
-        (b.at, b.loc) = (if nests { b.first_block().map(|block| b.start(block)) } else { Some(Position::Before(module)) }, loc);
+        (b.at, b.loc) =
+            (if nests { b.first_block().map(|block| b.start(block)) } else { Some(Position::Before(module)) }, loc);
         let new = b.op_with(&spirv::MODULE, &[], &[], &attrs);
         b.set_inner(new, Box::new(body));
         if has_stubs {
@@ -145,8 +171,12 @@ fn convert_modules_in(ir: &mut Body, owner: &OpRef, lower: &(impl Fn(&OpRef, &mu
 /// For OpenCL, MLIR leaves an empty `func.func` for each kernel, so that launches still name something.
 fn replace_kernels_with_stubs(b: &mut Builder) {
     for function in b.isolated_ops().into_iter().filter(|&op| b.is(op, &gpu::FUNC)).collect::<Vec<_>>() {
-        let attrs: Few<_> = ["sym_name", "function_type"].into_iter().filter_map(|name| Some((name, b.attr(function, name)?))).collect();
-        let stub = b.before(function).op_with(&func::FUNC, &[], &[], &[&attrs[..], &[("gpu.kernel", Attr::unit())]].concat());
+        let attrs: Few<_> = ["sym_name", "function_type"]
+            .into_iter()
+            .filter_map(|name| Some((name, b.attr(function, name)?)))
+            .collect();
+        let stub =
+            b.before(function).op_with(&func::FUNC, &[], &[], &[&attrs[..], &[("gpu.kernel", Attr::unit())]].concat());
         let (inputs, loc) = (b.view(function).signature().map_or(&[][..], |signature| &signature.inputs), b.loc);
         let mut body = Builder { loc, ..Builder::new(b.inner_mut(stub), None) };
         let entry = body.block(body.roots()[0], inputs);

@@ -3,11 +3,11 @@
 use spirl_dialects::scf;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, StorageClass};
 
 use crate::expr::emit;
-use spirl_spirv::types::pointer;
 use crate::{Cv, Row};
+use spirl_spirv::types::pointer;
 
 /// The patterns for `scf`.
 pub static PATTERNS: &[Row] = &[(&scf::IF, lower_if), (&scf::FOR, lower_for), (&scf::WHILE, lower_while)];
@@ -19,7 +19,10 @@ fn variables(cv: &mut Cv, op: OpRef) -> Converted<Few<(Value, Type)>> {
     }
     let class = [("storage_class", StorageClass::Function.attr())];
     let types = cv.result_types(op)?;
-    Ok(types.into_iter().map(|ty| (cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &class), ty)).collect())
+    Ok(types
+        .into_iter()
+        .map(|ty| (cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &class), ty))
+        .collect())
 }
 
 fn store(cv: &mut Cv, variables: &[(Value, Type)], values: &[Value]) {
@@ -61,7 +64,8 @@ fn selection(cv: &mut Cv) -> (Op, Region, Block, Block) {
 
 /// A new loop whose first block enters a header with these arguments: the op, its region, the header and the merge.
 pub fn begin_loop(cv: &mut Cv, initial: &[Value]) -> (Op, Region, Block, Block) {
-    let (construct, region, entry, merge) = construct(cv, &spirv::LOOP, ("loop_control", spirl_spirv::LoopControl::None.attr()));
+    let (construct, region, entry, merge) =
+        construct(cv, &spirv::LOOP, ("loop_control", spirl_spirv::LoopControl::None.attr()));
     let header = cv.b.block(region, &cv.b.types(initial));
     cv.append_to(entry).branch(&spirv::BRANCH, &[], &[(header, initial)]);
     cv.append_to(header);
@@ -100,7 +104,8 @@ fn lower_for(cv: &mut Cv, op: OpRef) -> Converted {
         store(cv, &variables, initial);
     }
     let width = op.operand_type(0).width().filter(|_| !cv.state.is_native(op.operand_type(0)));
-    let [lower, upper, step] = [lower, upper, step].map(|value| width.map_or(value, |width| emit(cv, |e| e.of(value).extended(width, signed).value)));
+    let [lower, upper, step] = [lower, upper, step]
+        .map(|value| width.map_or(value, |width| emit(cv, |e| e.of(value).extended(width, signed).value)));
     let carried: Few<_> = std::iter::once(&lower).chain(initial).copied().collect();
     let (construct, region, header, merge) = begin_loop(cv, &carried);
     let (counter, body) = (cv.arguments(header)[0], cv.block(region, &[]));

@@ -1,8 +1,8 @@
 //! Memory spaces as storage classes, and the pass `map-memref-spirv-storage-class`.
 
 use spirl_dialects::gpu::AddressSpace;
-use spirl_ir::prelude::*;
 use spirl_ir::MemRefType;
+use spirl_ir::prelude::*;
 use spirl_pass::{OptionDef, OptionKind, PassDef};
 use spirl_spirv::TargetEnv;
 use spirl_spirv::{Capability, StorageClass};
@@ -35,21 +35,34 @@ pub fn storage_class(space: Option<Attr>, is_opencl: bool) -> Option<StorageClas
 }
 
 /// Replaces the memory spaces of memrefs with storage classes.
-pub static MAP_STORAGE_CLASSES: PassDef =
-    PassDef::new("map-memref-spirv-storage-class", "Replace numeric memory spaces with SPIR-V storage classes", |pass| {
+pub static MAP_STORAGE_CLASSES: PassDef = PassDef::new(
+    "map-memref-spirv-storage-class",
+    "Replace numeric memory spaces with SPIR-V storage classes",
+    |pass| {
         let target = TargetEnv::find(*pass.op);
         let allows = |capability| target.as_ref().is_some_and(|target| target.has(capability));
-        let is_opencl = allows(Capability::Kernel) || pass.options.text("client-api") == "opencl" && !allows(Capability::Shader);
+        let is_opencl =
+            allows(Capability::Kernel) || pass.options.text("client-api") == "opencl" && !allows(Capability::Shader);
         pass.for_each_body(|b| map_spaces(b, is_opencl))
-    })
-    .options(&[OptionDef::new("client-api", OptionKind::Choice(&["vulkan", "opencl"]), "vulkan", "Whose numbering applies, unless the target says")]);
+    },
+)
+.options(&[OptionDef::new(
+    "client-api",
+    OptionKind::Choice(&["vulkan", "opencl"]),
+    "vulkan",
+    "Whose numbering applies, unless the target says",
+)]);
 
 fn map_type(ty: Type, is_opencl: bool) -> Option<Type> {
     let all = |types: &[Type]| types.iter().map(|&ty| map_type(ty, is_opencl)).collect::<Option<Few<_>>>();
     Some(match ty.kind() {
         TypeKind::MemRef(memref) => {
             let space = Some(storage_class(memref.space, is_opencl)?.attr());
-            Type::new(TypeKind::MemRef(MemRefType { space, element: map_type(memref.element, is_opencl)?, ..memref.clone() }))
+            Type::new(TypeKind::MemRef(MemRefType {
+                space,
+                element: map_type(memref.element, is_opencl)?,
+                ..memref.clone()
+            }))
         }
         TypeKind::Function(function) => Type::function(&all(&function.inputs)?, &all(&function.results)?),
         _ => ty,
@@ -68,7 +81,9 @@ pub fn map_spaces(b: &mut Builder, is_opencl: bool) -> Result {
         let values = b.results(op).chain(arguments(b, b.regions(op))).chain(b.operands(op).to_vec());
         let typed: Few<_> = b.attrs(op).filter_map(|(name, value)| Some((name, value.as_type()?))).collect();
         let mapped = values.into_iter().try_for_each(|value| retype(b, value)).and_then(|()| {
-            typed.into_iter().try_for_each(|(name, ty)| map_type(ty, is_opencl).map(|ty| b.set_attr(op, name, Attr::of_type(ty))))
+            typed
+                .into_iter()
+                .try_for_each(|(name, ty)| map_type(ty, is_opencl).map(|ty| b.set_attr(op, name, Attr::of_type(ty))))
         });
         mapped.ok_or_else(|| b.view(op).error("failed to legalize memory space"))?;
     }

@@ -15,7 +15,8 @@ pub fn enabling_extensions(capability: Capability) -> &'static [Extension] {
 /// Whether the target offers `capability`, and a version or an extension that has it.
 pub fn can_declare(target: &TargetEnv, capability: Capability) -> bool {
     let is_core = || capability.row().and_then(|row| row.version).is_some_and(|version| version <= target.version());
-    target.has(capability) && (is_core() || enabling_extensions(capability).iter().any(|&extension| target.has_extension(extension)))
+    target.has(capability)
+        && (is_core() || enabling_extensions(capability).iter().any(|&extension| target.has_extension(extension)))
 }
 
 /// The cause to give for a missing capability.
@@ -47,7 +48,10 @@ impl Setting {
     #[inline]
     pub fn is_native(&self, ty: Type) -> bool {
         let element = if ty.is_vector() { ty.element() } else { ty };
-        element == Type::F32 || element == Type::I32 || element.is_index() || element != Type::I1 && element != Type::BF16 && self.has_scalar(element)
+        element == Type::F32
+            || element == Type::I32
+            || element.is_index()
+            || element != Type::I1 && element != Type::BF16 && self.has_scalar(element)
     }
 
     /// The size of a subgroup that the target states.
@@ -69,7 +73,11 @@ impl Setting {
             TypeKind::Complex(part) if self.has_scalar(*part) => Ok(Type::vector(&[2], *part)),
             TypeKind::Complex(part) => refuse(format_args!("{ty} needs {part}, which the target lacks")),
             TypeKind::Tensor(_) => match ty.element_count().and_then(|count| u32::try_from(count).ok()) {
-                Some(count @ 1..) if needed_by(ty.element()).is_some() && ty.element() != Type::I1 || ty.element().is_index() || self.is_small_float(ty.element()) => {
+                Some(count @ 1..)
+                    if needed_by(ty.element()).is_some() && ty.element() != Type::I1
+                        || ty.element().is_index()
+                        || self.is_small_float(ty.element()) =>
+                {
                     Ok(types::array(self.value_type(ty.element())?, count, 0))
                 }
                 _ => refuse(format_args!("SPIR-V has no array like {ty}")),
@@ -87,14 +95,19 @@ impl Setting {
 
     fn scalar_type(&self, ty: Type) -> Converted<Type> {
         let width = ty.storage_width();
-        let holder = |bits| ty.as_integer().map_or(Type::F32, |(_, signedness)| Type::new(TypeKind::Integer(bits, signedness)));
+        let holder =
+            |bits| ty.as_integer().map_or(Type::F32, |(_, signedness)| Type::new(TypeKind::Integer(bits, signedness)));
         match needed_by(ty) {
             _ if self.has_scalar(ty) => Ok(ty),
             Some(Some(_)) if width < 32 && self.options.emulates_narrow => Ok(holder(32)),
             Some(Some(capability)) => lacks(ty, capability),
-            _ if self.is_small_float(ty) => Ok(Type::I8).and_then(|bits| if self.options.is_complete { self.scalar_type(bits) } else { Ok(bits) }),
+            _ if self.is_small_float(ty) => {
+                Ok(Type::I8).and_then(|bits| if self.options.is_complete { self.scalar_type(bits) } else { Ok(bits) })
+            }
             _ if ty.is_integer() && matches!(width, 2 | 4) => Ok(holder(32)),
-            _ if ty.is_integer() && self.options.is_complete && (1..64).contains(&width) => self.scalar_type(holder(width.next_multiple_of(32))),
+            _ if ty.is_integer() && self.options.is_complete && (1..64).contains(&width) => {
+                self.scalar_type(holder(width.next_multiple_of(32)))
+            }
             _ => refuse(format_args!("SPIR-V has no type like {ty}")),
         }
     }

@@ -32,12 +32,18 @@ impl Array {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (ty, values) = text.split_once('=').unwrap_or((text, ""));
         let context = Context::new([]);
-        let parsed = Parser::fragment(&context, ty, |p| Ok((p.dimensions(false)?, p.ty()?))).ok().filter(|(_, element)| element.is_scalar());
-        let (shape, element) = parsed.ok_or_else(|| format!("'{ty}' is not a shape and a type such as 4xi32 or f32"))?;
+        let parsed = Parser::fragment(&context, ty, |p| Ok((p.dimensions(false)?, p.ty()?)))
+            .ok()
+            .filter(|(_, element)| element.is_scalar());
+        let (shape, element) =
+            parsed.ok_or_else(|| format!("'{ty}' is not a shape and a type such as 4xi32 or f32"))?;
         let count = shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size as u64));
         let count = count.filter(|count| count.saturating_mul(element_bits(element)) / 8 <= Self::MAX_BYTES);
         let count = count.ok_or_else(|| format!("{ty} is larger than the limit of 4 GiB"))? as usize;
-        let scalars = values.split_terminator(',').map(|value| parse_scalar(value.trim(), element)).collect::<Result<Vec<_>, _>>()?;
+        let scalars = values
+            .split_terminator(',')
+            .map(|value| parse_scalar(value.trim(), element))
+            .collect::<Result<Vec<_>, _>>()?;
         if ![0, 1, count].contains(&scalars.len()) {
             return Err(format!("{ty} has {count} elements, but {} are given", scalars.len()));
         }
@@ -61,7 +67,10 @@ impl Array {
     pub fn get(&self, index: usize) -> Scalar {
         let bits = element_bits(self.element) as usize;
         let stored = Int::from_le_bytes(bits.max(8) as u32, &self.bytes[index * bits / 8..][..bits.div_ceil(8)]);
-        Scalar::from_bits(self.element, stored.lshr((index * bits % 8) as u32).resize(self.element.width().unwrap_or(32), false))
+        Scalar::from_bits(
+            self.element,
+            stored.lshr((index * bits % 8) as u32).resize(self.element.width().unwrap_or(32), false),
+        )
     }
 }
 
@@ -72,8 +81,12 @@ pub(crate) fn parse_scalar(text: &str, ty: Type) -> Result<Int, String> {
         (Some(kind), _) => text.parse().ok().map(|value| Scalar::from(Float::from_f64(kind, value)).to_bits()),
         (None, "true" | "false") if width == 1 => Some(Int::new(1, (text == "true").into())),
         (None, _) => {
-            let value = text.strip_prefix("0x").map_or_else(|| text.parse::<i128>(), |digits| i128::from_str_radix(digits, 16));
-            value.ok().filter(|value| (-1..=0).contains(&value.unbounded_shr(width.saturating_sub(u32::from(*value < 0))))).map(|value| Int::from_u128(width, value as u128))
+            let value =
+                text.strip_prefix("0x").map_or_else(|| text.parse::<i128>(), |digits| i128::from_str_radix(digits, 16));
+            value
+                .ok()
+                .filter(|value| (-1..=0).contains(&value.unbounded_shr(width.saturating_sub(u32::from(*value < 0)))))
+                .map(|value| Int::from_u128(width, value as u128))
         }
     };
     bits.ok_or_else(|| format!("'{text}' is not a value of type {ty}"))
@@ -86,7 +99,9 @@ pub(crate) fn format_scalar(scalar: &Scalar, ty: Type) -> String {
         Scalar::Float(float) if float.is_finite() => float.to_f64(),
         Scalar::Float(float) => return float.to_f64().to_string().to_lowercase(),
     };
-    let trimmed = |digits: &str| if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }.to_owned();
+    let trimmed = |digits: &str| {
+        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }.to_owned()
+    };
     let scientific = format!("{value:.5e}");
     match scientific.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>().unwrap_or(0))) {
         Some((_, exponent @ -4..6)) => trimmed(&format!("{value:.0$}", (5 - exponent) as usize)),

@@ -30,20 +30,28 @@ impl Binding {
     pub(crate) fn new(array: &Array, ty: Type) -> Result<Self, String> {
         let (dims, element) = if ty.is_memref() { (ty.dims(), ty.element()) } else { (&[][..], ty) };
         let (bits, given) = (element_bits(element), array.bytes.len() as u64);
-        let fixed = dims.iter().filter(|&&size| size != DYNAMIC).fold(bits, |bits, &size| bits.saturating_mul(size as u64));
+        let fixed =
+            dims.iter().filter(|&&size| size != DYNAMIC).fold(bits, |bits, &size| bits.saturating_mul(size as u64));
         let has_shape = array.shape.len() == dims.len() && element_bits(array.element) == bits;
-        let sizes = dims.iter().enumerate().map(|(dim, &size)| match dims.iter().filter(|&&size| size == DYNAMIC).count() {
-            _ if size != DYNAMIC => Ok(size),
-            _ if has_shape => Ok(array.shape[dim]),
-            1 => Ok((8 * given / fixed.max(1)) as i64),
-            _ => Err(format!("needs a shape of {} dimensions for {ty}", dims.len())),
-        });
+        let sizes =
+            dims.iter().enumerate().map(|(dim, &size)| match dims.iter().filter(|&&size| size == DYNAMIC).count() {
+                _ if size != DYNAMIC => Ok(size),
+                _ if has_shape => Ok(array.shape[dim]),
+                1 => Ok((8 * given / fixed.max(1)) as i64),
+                _ => Err(format!("needs a shape of {} dimensions for {ty}", dims.len())),
+            });
         let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
         let (mut layout, stated) = (Strided::contiguous(&sizes), layout::strided(ty).filter(|_| ty.is_memref()));
-        for (own, stated) in std::iter::once(&mut layout.offset).chain(&mut layout.strides).zip(stated.iter().flat_map(|stated| std::iter::once(&stated.offset).chain(&stated.strides))) {
+        for (own, stated) in std::iter::once(&mut layout.offset)
+            .chain(&mut layout.strides)
+            .zip(stated.iter().flat_map(|stated| std::iter::once(&stated.offset).chain(&stated.strides)))
+        {
             *own = if *stated == DYNAMIC { (*own).max(0) } else { *stated };
         }
-        let last = sizes.iter().zip(&layout.strides).fold(layout.offset, |last, (size, stride)| last.saturating_add((size - 1).saturating_mul(*stride)));
+        let last = sizes
+            .iter()
+            .zip(&layout.strides)
+            .fold(layout.offset, |last, (size, stride)| last.saturating_add((size - 1).saturating_mul(*stride)));
         let needed = if sizes.contains(&0) { 0 } else { (last as u64 + 1).saturating_mul(bits).div_ceil(8) };
         let may_be_longer = ty.is_memref() && !layout::is_identity(ty);
         if given < needed || given > needed.next_multiple_of(4) && !may_be_longer {

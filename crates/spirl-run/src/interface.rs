@@ -55,7 +55,9 @@ fn extent(ty: Type) -> (u64, Option<u32>) {
     }
     match (ty.as_array(), ty.member(0).zip(ty.member_count())) {
         (Some(array), _) if !matches!(array.length, Length::Fixed(_)) => (0, Some(array.stride)),
-        (Some(array), Some((element, count))) => (u64::from(array.stride) * u64::from(count.saturating_sub(1)) + extent(element).0, None),
+        (Some(array), Some((element, count))) => {
+            (u64::from(array.stride) * u64::from(count.saturating_sub(1)) + extent(element).0, None)
+        }
         (_, Some((member, count))) => (extent(member).0 * u64::from(count), None),
         _ => (u64::from(ty.storage_width().div_ceil(8)), None),
     }
@@ -81,33 +83,62 @@ pub(crate) fn specialized(module: &OpRef, name: Sym, given: &[(u32, Int)]) -> Op
 }
 
 fn workgroup_size(module: &OpRef, function: Sym, given: &[(u32, Int)]) -> Option<[u32; 3]> {
-    let number = |part: &Attr| part.as_splat().or_else(|| specialized(module, part.as_symbol()?, given)).map(|scalar| scalar.to_bits().low_u64() as u32);
-    let parts = |op: OpRef, name| op.attr(name)?.as_array()?.iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok();
+    let number = |part: &Attr| {
+        part.as_splat()
+            .or_else(|| specialized(module, part.as_symbol()?, given))
+            .map(|scalar| scalar.to_bits().low_u64() as u32)
+    };
+    let parts =
+        |op: OpRef, name| op.attr(name)?.as_array()?.iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok();
     // A constant with this built-in outranks the execution mode.
-    let built_in = module.children().filter(|op| op.attr("built_in").and_then(Attr::as_str).is_some_and(|name| &*name == "WorkgroupSize"));
-    let is_size = |op: &OpRef| matches!(ExecutionMode::of(op.attr("execution_mode")), Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
-    let modes = module.children().filter(|op| op.attr("fn").and_then(Attr::as_symbol) == Some(function)).filter(is_size);
+    let built_in = module
+        .children()
+        .filter(|op| op.attr("built_in").and_then(Attr::as_str).is_some_and(|name| &*name == "WorkgroupSize"));
+    let is_size = |op: &OpRef| {
+        matches!(
+            ExecutionMode::of(op.attr("execution_mode")),
+            Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId)
+        )
+    };
+    let modes =
+        module.children().filter(|op| op.attr("fn").and_then(Attr::as_symbol) == Some(function)).filter(is_size);
     built_in.filter_map(|op| parts(op, "constituents")).chain(modes.filter_map(|op| parts(op, "values"))).next()
 }
 
 impl EntryPoint {
     /// The compute entry points of the `spirv.module` `module`.
     pub fn all(module: OpRef) -> Vec<Self> {
-        let is_compute = |op: &OpRef| matches!(ExecutionModel::of(op.attr("execution_model")), Some(ExecutionModel::GLCompute | ExecutionModel::Kernel));
+        let is_compute = |op: &OpRef| {
+            matches!(
+                ExecutionModel::of(op.attr("execution_model")),
+                Some(ExecutionModel::GLCompute | ExecutionModel::Kernel)
+            )
+        };
         module.children().filter(is_compute).filter_map(|op| Self::new(&module, op)).collect()
     }
 
     fn new(module: &OpRef, op: OpRef) -> Option<Self> {
         let function = op.attr("fn")?.as_symbol()?;
         let (name, size) = (spirv::entry_point_name(op), workgroup_size(module, function, &[]).unwrap_or([1; 3]));
-        let mut entry = Self { name, function, size, resources: Vec::new(), push_size: 0, specializations: Vec::new(), other: None };
+        let mut entry = Self {
+            name,
+            function,
+            size,
+            resources: Vec::new(),
+            push_size: 0,
+            specializations: Vec::new(),
+            other: None,
+        };
         let mut used = Vec::new();
         for_each_reachable(module, function, |op| used.extend(op.attr("variable").and_then(Attr::as_symbol)));
         used.sort_by_key(|name| name.bytes());
         used.dedup();
         for (name, variable) in used.into_iter().filter_map(|name| Some((name, module.member(name)?))) {
             let pointer = spirv::variable_type(variable)?.as_pointer()?;
-            let ((size, stride), is_block) = (extent(pointer.pointee), pointer.pointee.as_struct().map(|block| block.has(spirv::Decoration::BufferBlock)));
+            let ((size, stride), is_block) = (
+                extent(pointer.pointee),
+                pointer.pointee.as_struct().map(|block| block.has(spirv::Decoration::BufferBlock)),
+            );
             let place = ["descriptor_set", "binding"].map(|name| variable.int_attr(name).unwrap_or(0) as u32);
             match (pointer.storage, is_block) {
                 (StorageClass::PushConstant, _) => entry.push_size = size,
@@ -124,10 +155,15 @@ impl EntryPoint {
 
     /// The entry point called `name`, or the only one, with values as text for specialization constants.
     pub(crate) fn find(module: OpRef, name: Option<&str>, specializations: &[(u32, String)]) -> Result<Self> {
-        let mut entry = crate::program::choose(module, Self::all(module).into_iter().map(|entry| (entry.name, entry)).collect(), name)?;
+        let mut entry = crate::program::choose(
+            module,
+            Self::all(module).into_iter().map(|entry| (entry.name, entry)).collect(),
+            name,
+        )?;
         for (id, text) in specializations {
             let constant = module.children().find(|op| op.int_attr("spec_id") == Some((*id).into()));
-            let constant = constant.ok_or_else(|| module.bare_error(format_args!("no specialization constant has the id {id}")))?;
+            let constant = constant
+                .ok_or_else(|| module.bare_error(format_args!("no specialization constant has the id {id}")))?;
             let ty = constant.attr("default_value").and_then(Attr::ty).unwrap_or(Type::I32);
             entry.specializations.push((*id, parse_scalar(text, ty).map_err(|problem| constant.bare_error(problem))?));
         }
@@ -139,22 +175,35 @@ impl EntryPoint {
     pub(crate) fn check(&self, module: OpRef, inputs: &Inputs) -> Result {
         let error = |name, problem: String| module.member(name).unwrap_or(module).bare_error(problem);
         if let Some(name) = self.other {
-            return Err(error(name, format!("@{name} is an image, a sampler or an array of resources, and only buffers can be bound")));
+            return Err(error(
+                name,
+                format!("@{name} is an image, a sampler or an array of resources, and only buffers can be bound"),
+            ));
         }
-        if let Some((_, ([set, binding], _))) = inputs.buffers.iter().enumerate().find(|(index, own)| inputs.buffers[..*index].iter().any(|other| other.0 == own.0)) {
+        if let Some((_, ([set, binding], _))) = inputs
+            .buffers
+            .iter()
+            .enumerate()
+            .find(|(index, own)| inputs.buffers[..*index].iter().any(|other| other.0 == own.0))
+        {
             return Err(module.bare_error(format_args!("buffer {set}:{binding} is given twice")));
         }
-        for &Resource { name, place: [set, binding], size, stride, is_uniform } in &self.resources {
-            let given = inputs.buffers.iter().find(|(place, _)| *place == [set, binding]).map(|(_, bytes)| bytes.len() as u64);
+        for &Resource { name, place: [set, binding], size, .. } in &self.resources {
+            let given =
+                inputs.buffers.iter().find(|(place, _)| *place == [set, binding]).map(|(_, bytes)| bytes.len() as u64);
             let given = given.ok_or_else(|| error(name, format!("buffer {set}:{binding} is not given")))?;
-            // The last element of an array may have its padding, and other variables may alias the binding.
-            let is_shared = self.resources.iter().filter(|other| other.place == [set, binding]).count() > 1;
-            if given < size || given > size.next_multiple_of(16) && stride.is_none() && !is_uniform && !is_shared {
-                return Err(error(name, format!("buffer {set}:{binding} has {given} bytes, but the kernel needs {size}")));
+            if given < size {
+                return Err(error(
+                    name,
+                    format!("buffer {set}:{binding} has {given} bytes, but the kernel needs {size}"),
+                ));
             }
         }
         if (inputs.push.len() as u64) < self.push_size {
-            return Err(error(self.function, format!("the kernel needs {} bytes of push constants; give them with --push", self.push_size)));
+            return Err(error(
+                self.function,
+                format!("the kernel needs {} bytes of push constants; give them with --push", self.push_size),
+            ));
         }
         Ok(())
     }

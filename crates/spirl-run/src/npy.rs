@@ -4,8 +4,8 @@ use std::io;
 
 use npyz::{DType, DTypeError, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use spirl_dialects::vector::shape::positions;
-use spirl_ir::prelude::*;
 use spirl_ir::TypeKind::Integer;
+use spirl_ir::prelude::*;
 
 use crate::Array;
 
@@ -49,18 +49,31 @@ impl Array {
     pub fn from_npy(mut file: &[u8]) -> io::Result<Self> {
         let header = NpyHeader::from_reader(&mut file)?;
         let (dtype, shape) = (header.dtype(), header.shape().iter().map(|&size| size as i64).collect::<Vec<_>>());
-        let size = dtype.num_bytes().filter(|&size| (1..1 << 20).contains(&size)).ok_or_else(|| invalid("its elements are not plain data"))?;
-        let data = header.shape().iter().try_fold(size, |bytes, &count| bytes.checked_mul(count as usize)).and_then(|bytes| file.get(..bytes));
+        let size = dtype
+            .num_bytes()
+            .filter(|&size| (1..1 << 20).contains(&size))
+            .ok_or_else(|| invalid("its elements are not plain data"))?;
+        let data = header
+            .shape()
+            .iter()
+            .try_fold(size, |bytes, &count| bytes.checked_mul(count as usize))
+            .and_then(|bytes| file.get(..bytes));
         let data = data.ok_or_else(|| invalid("it is shorter than its shape says"))?;
         let mut bytes = match header.order() {
             Order::C => data.to_vec(),
             Order::Fortran => {
-                let start = |at: Few<i64>| at.iter().zip(header.strides()).map(|(&index, &stride)| index as usize * stride as usize * size).sum::<usize>();
+                let start = |at: Few<i64>| {
+                    at.iter()
+                        .zip(header.strides())
+                        .map(|(&index, &stride)| index as usize * stride as usize * size)
+                        .sum::<usize>()
+                };
                 positions(&shape).flat_map(|at| &data[start(at)..][..size]).copied().collect()
             }
         };
         swap_bytes(&dtype, &mut bytes);
-        let (kind, bits) = (if let DType::Plain(plain) = &dtype { Some(plain.type_char()) } else { None }, 8 * size as u32);
+        let (kind, bits) =
+            (if let DType::Plain(plain) = &dtype { Some(plain.type_char()) } else { None }, 8 * size as u32);
         let element = match (kind, FloatKind::from_name(&format!("f{bits}"))) {
             (Some(TypeChar::Bool), _) => Type::I1,
             (Some(TypeChar::Float), Some(kind)) => Type::float(kind),
@@ -82,7 +95,11 @@ impl Array {
             _ => format!("<i{}", size.max(1)),
         };
         let dtype = self.dtype.clone().map_or_else(|| name.parse().map(DType::Plain).map_err(invalid), Ok)?;
-        let shape: Vec<_> = if is_packed { vec![self.bytes.len() as u64] } else { self.shape.iter().map(|&size| size as u64).collect() };
+        let shape: Vec<_> = if is_packed {
+            vec![self.bytes.len() as u64]
+        } else {
+            self.shape.iter().map(|&size| size as u64).collect()
+        };
         let (mut bytes, mut file) = (self.bytes.clone(), Vec::new());
         swap_bytes(&dtype, &mut bytes);
         let size = dtype.num_bytes().unwrap_or(1);

@@ -7,8 +7,8 @@ use spirl_dialects::gpu;
 use spirl_ir::prelude::*;
 use spirl_ir::{Context, Module, nearest};
 use spirl_lower::compile::{self, Options, abi};
-use spirl_spirv::{INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TargetEnv};
 use spirl_spirv as spirv;
+use spirl_spirv::{INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TargetEnv};
 
 use crate::binding::padded;
 use crate::interface::{EntryPoint, Inputs};
@@ -58,7 +58,11 @@ pub struct Program<'a> {
 }
 
 /// Runs `work` `repeats` times, each from the first state of `data`, and returns the median time.
-pub(crate) fn timed<T: Clone>(repeats: usize, data: &mut T, mut work: impl FnMut(&mut T) -> Result<Duration>) -> Result<Duration> {
+pub(crate) fn timed<T: Clone>(
+    repeats: usize,
+    data: &mut T,
+    mut work: impl FnMut(&mut T) -> Result<Duration>,
+) -> Result<Duration> {
     let mut times = (1..repeats).map(|_| work(&mut data.clone())).collect::<Result<Vec<_>>>()?;
     times.push(work(data)?);
     times.sort();
@@ -80,8 +84,13 @@ pub(crate) fn choose<T>(top: OpRef, mut found: Vec<(Sym, T)>, name: Option<&str>
         (Some(_), None) => format!("choose one of the kernels {} with --entry", List(&names)),
         (Some(_), Some(name)) => format!("several modules have a kernel called {name}; choose one with --module"),
         (None, name) => {
-            let near = nearest(name.unwrap_or_default(), names.iter().copied()).map(|near| format!("; did you mean {near}?"));
-            format!("there is no kernel called {}{}", name.unwrap_or_default(), near.unwrap_or(format!("; there are {}", List(&names))))
+            let near =
+                nearest(name.unwrap_or_default(), names.iter().copied()).map(|near| format!("; did you mean {near}?"));
+            format!(
+                "there is no kernel called {}{}",
+                name.unwrap_or_default(),
+                near.unwrap_or(format!("; there are {}", List(&names)))
+            )
         }
     };
     Err(top.bare_error(message))
@@ -98,8 +107,16 @@ impl<'a> Program<'a> {
     pub fn run(&self, job: &mut Job) -> Result<Duration> {
         let (top, mut kernels) = (self.module.op(), Vec::new());
         top.walk(|op| {
-            let module = op.outer.and_then(|module| module.symbol_name()).filter(|name| self.options.module.as_ref().is_none_or(|only| **name == **only));
-            kernels.extend(op.symbol_name().zip(module).filter(|_| op.is(&gpu::FUNC) && gpu::is_kernel(op)).map(|(name, module)| (name, [module, name])));
+            let module = op
+                .outer
+                .and_then(|module| module.symbol_name())
+                .filter(|name| self.options.module.as_ref().is_none_or(|only| **name == **only));
+            kernels.extend(
+                op.symbol_name()
+                    .zip(module)
+                    .filter(|_| op.is(&gpu::FUNC) && gpu::is_kernel(op))
+                    .map(|(name, module)| (name, [module, name])),
+            );
         });
         if kernels.is_empty() {
             return self.run_spirv_module(job);
@@ -107,9 +124,16 @@ impl<'a> Program<'a> {
         with_kernel(top, &choose(top, kernels, job.entry.as_deref())?, &mut |module, kernel| {
             let inputs = kernel.signature().map_or(&[][..], |signature| &signature.inputs);
             if inputs.len() != job.arguments.len() || !job.bound.is_empty() || !job.push.is_empty() {
-                return Err(kernel.bare_error(format_args!("the kernel takes {} arguments, each given with --arg, and nothing else; {} are given", inputs.len(), job.arguments.len())));
+                return Err(kernel.bare_error(format_args!(
+                    "the kernel takes {} arguments, each given with --arg, and nothing else; {} are given",
+                    inputs.len(),
+                    job.arguments.len()
+                )));
             }
-            let bind = |(position, (array, &ty))| Binding::new(array, ty).map_err(|problem| kernel.bare_error(format_args!("argument {position} {problem}")));
+            let bind = |(position, (array, &ty))| {
+                Binding::new(array, ty)
+                    .map_err(|problem| kernel.bare_error(format_args!("argument {position} {problem}")))
+            };
             let mut bindings = job.arguments.iter().zip(inputs).enumerate().map(bind).collect::<Result<Vec<_>>>()?;
             let time = self.launch(module, kernel, (job.groups, None), &mut bindings, job.repeats)?;
             job.arguments.iter_mut().zip(bindings).for_each(|(array, binding)| take_back(array, &binding.bytes));
@@ -123,20 +147,36 @@ impl<'a> Program<'a> {
         compile::simplify_for_interpreter(&mut module)?;
         let top = module.op();
         let main = top.member(Sym::new("main")).filter(|main| main.is(&spirl_dialects::func::FUNC));
-        let main = main.ok_or_else(|| top.bare_error("there is no func.func @main to run; to run a kernel, give --groups"))?;
+        let main =
+            main.ok_or_else(|| top.bare_error("there is no func.func @main to run; to run a kernel, give --groups"))?;
         let launch = |host::Launch { kernel, groups, size, bindings }: host::Launch| {
-            with_kernel(self.module.op(), kernel, &mut |module, kernel| self.launch(module, kernel, (groups, Some(size)), bindings, 1).map(drop))
+            with_kernel(self.module.op(), kernel, &mut |module, kernel| {
+                self.launch(module, kernel, (groups, Some(size)), bindings, 1).map(drop)
+            })
         };
         host::run_main(&top, main, &launch, print)
     }
 
     fn dispatch(&self, op: OpRef, groups: [u32; 3], size: [u32; 3]) -> Dispatch {
-        let stated = compile::target_of(op).unwrap_or_else(|| TargetEnv::lookup(op)).limit("subgroup_size").unwrap_or(32);
-        Dispatch { groups, size, subgroup: self.subgroup_size.unwrap_or(stated as u32).max(1), index_bits: if self.options.wide_index { 64 } else { 32 } }
+        let stated =
+            compile::target_of(op).unwrap_or_else(|| TargetEnv::lookup(op)).limit("subgroup_size").unwrap_or(32);
+        Dispatch {
+            groups,
+            size,
+            subgroup: self.subgroup_size.unwrap_or(stated as u32).max(1),
+            index_bits: if self.options.wide_index { 64 } else { 32 },
+        }
     }
 
     /// Runs a `gpu.func`. The workgroup size that it states outranks that of a launch, as it does once compiled.
-    fn launch(&self, module: &OpRef, kernel: OpRef, (groups, size): ([u32; 3], Option<[u32; 3]>), bindings: &mut [Binding], repeats: usize) -> Result<Duration> {
+    fn launch(
+        &self,
+        module: &OpRef,
+        kernel: OpRef,
+        (groups, size): ([u32; 3], Option<[u32; 3]>),
+        bindings: &mut [Binding],
+        repeats: usize,
+    ) -> Result<Duration> {
         let size = compile::stated_size(kernel).map(|size| size.map(|size| size as u32)).or(size);
         let size = size.ok_or_else(|| compile::missing_size(kernel))?;
         let mut alone = isolate(&self.module, *module, kernel, size);
@@ -144,7 +184,8 @@ impl<'a> Program<'a> {
             compile::simplify_for_interpreter(&mut alone)?;
             let (top, dispatch, mut data) = (alone.op(), self.dispatch(*module, groups, size), bindings.to_vec());
             let kernel = kernel.symbol_name().and_then(|name| top.member(name)).unwrap_or(kernel);
-            let time = timed(repeats, &mut data, |data| stopwatch(|| interp::run_gpu_kernel(&top, kernel, dispatch, data)))?;
+            let time =
+                timed(repeats, &mut data, |data| stopwatch(|| interp::run_gpu_kernel(&top, kernel, dispatch, data)))?;
             bindings.swap_with_slice(&mut data);
             return Ok(time);
         }
@@ -152,13 +193,21 @@ impl<'a> Program<'a> {
         let signature = kernel.signature().map_or(&[][..], |signature| &signature.inputs);
         let mut inputs = Inputs::default();
         for abi::PushConstant { argument, parameter } in abi::push_constants(signature) {
-            inputs.push.extend(&bindings[argument].parameter(parameter).to_le_bytes()[..if self.options.wide_index { 8 } else { 4 }]);
+            inputs.push.extend(
+                &bindings[argument].parameter(parameter).to_le_bytes()[..if self.options.wide_index { 8 } else { 4 }],
+            );
         }
         for (position, binding) in bindings.iter_mut().enumerate() {
-            let stated = InterfaceVarAbi::of(kernel.argument_attrs(position).and_then(|attrs| attrs.get(INTERFACE_VAR_ABI_ATTR)));
-            inputs.buffers.push((stated.map_or([0, position as u32], |abi| [abi.set, abi.binding]), std::mem::take(&mut binding.bytes)));
+            let stated = InterfaceVarAbi::of(
+                kernel.argument_attrs(position).and_then(|attrs| attrs.get(INTERFACE_VAR_ABI_ATTR)),
+            );
+            inputs.buffers.push((
+                stated.map_or([0, position as u32], |abi| [abi.set, abi.binding]),
+                std::mem::take(&mut binding.bytes),
+            ));
         }
-        let time = self.run_entry(compiled.op(), &EntryPoint::find(compiled.op(), None, &[])?, groups, &mut inputs, repeats)?;
+        let time =
+            self.run_entry(compiled.op(), &EntryPoint::find(compiled.op(), None, &[])?, groups, &mut inputs, repeats)?;
         bindings.iter_mut().zip(inputs.buffers).for_each(|(binding, (_, bytes))| binding.bytes = bytes);
         Ok(time)
     }
@@ -168,22 +217,38 @@ impl<'a> Program<'a> {
         let entry = EntryPoint::find(module.op(), job.entry.as_deref(), &job.specializations)?;
         let positional = job.arguments.iter_mut().zip(0..).map(|(array, binding)| ([0, binding], array));
         let mut arrays: Vec<_> = positional.chain(job.bound.iter_mut().map(|(place, array)| (*place, array))).collect();
-        let mut inputs = Inputs { buffers: arrays.iter().map(|(place, array)| (*place, padded(&array.bytes))).collect(), push: job.push.clone() };
+        let mut inputs = Inputs {
+            buffers: arrays.iter().map(|(place, array)| (*place, padded(&array.bytes))).collect(),
+            push: job.push.clone(),
+        };
         entry.check(module.op(), &inputs)?;
         let time = self.run_entry(module.op(), &entry, job.groups, &mut inputs, job.repeats)?;
         arrays.iter_mut().zip(inputs.buffers).for_each(|((_, array), (_, bytes))| take_back(array, &bytes));
         Ok(time)
     }
 
-    fn run_entry(&self, module: OpRef, entry: &EntryPoint, groups: [u32; 3], inputs: &mut Inputs, repeats: usize) -> Result<Duration> {
+    fn run_entry(
+        &self,
+        module: OpRef,
+        entry: &EntryPoint,
+        groups: [u32; 3],
+        inputs: &mut Inputs,
+        repeats: usize,
+    ) -> Result<Duration> {
         debug_assert!(module.is(&spirv::MODULE));
         match self.device {
             Device::Interpreter => {
                 let dispatch = self.dispatch(module, groups, entry.size);
-                timed(repeats, inputs, |inputs| stopwatch(|| interp::run_spirv_kernel(&module, entry, dispatch, inputs)))
+                timed(repeats, inputs, |inputs| {
+                    stopwatch(|| interp::run_spirv_kernel(&module, entry, dispatch, inputs))
+                })
             }
             Device::Vulkan => {
-                let vulkan = self.vulkan.get_or_init(Vulkan::open).as_ref().map_err(|problem| Error::new(Loc::UNKNOWN, problem))?;
+                let vulkan = self
+                    .vulkan
+                    .get_or_init(Vulkan::open)
+                    .as_ref()
+                    .map_err(|problem| Error::new(Loc::UNKNOWN, problem))?;
                 vulkan.run(module, entry, groups, inputs, repeats)
             }
         }
@@ -199,7 +264,9 @@ fn take_back(array: &mut Array, bytes: &[u8]) {
 fn with_kernel<T>(op: OpRef, path: &[Sym], work: &mut dyn FnMut(&OpRef, OpRef) -> Result<T>) -> Result<T> {
     let mut outcome = None;
     let mut visit = |module: OpRef| {
-        let kernel = path.last().filter(|_| outcome.is_none() && module.is(&gpu::MODULE) && module.symbol_name().as_ref() == path.first());
+        let kernel = path
+            .last()
+            .filter(|_| outcome.is_none() && module.is(&gpu::MODULE) && module.symbol_name().as_ref() == path.first());
         if let Some(kernel) = kernel.and_then(|&name| module.member(name)) {
             outcome = Some(work(&module, kernel));
         }

@@ -77,11 +77,19 @@ impl Kernel<'_> {
             "    gpu.func @kernel{number}(%in: {FLOATS}, %weights: {MATRIX}, %codes: {INTS}, %out: {FLOATS}) kernel \
              attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>}} {{"
         );
-        for (name, op) in [("zero", "arith.constant 0 : index"), ("one", "arith.constant 1 : index"), ("lane", "gpu.thread_id x"), ("id", "gpu.global_id x")] {
+        for (name, op) in [
+            ("zero", "arith.constant 0 : index"),
+            ("one", "arith.constant 1 : index"),
+            ("lane", "gpu.thread_id x"),
+            ("id", "gpu.global_id x"),
+        ] {
             self.line(format_args!("%{name} = {op}"));
         }
         self.scope.indices.push("%id".into());
-        let (float, int) = (self.value(format_args!("memref.load %in[%id] : {FLOATS}")), self.value(format_args!("memref.load %codes[%id] : {INTS}")));
+        let (float, int) = (
+            self.value(format_args!("memref.load %in[%id] : {FLOATS}")),
+            self.value(format_args!("memref.load %codes[%id] : {INTS}")),
+        );
         self.scope.floats.push(float);
         self.scope.ints.push(int);
         while self.ops < ops {
@@ -139,8 +147,14 @@ impl Kernel<'_> {
     fn integer(&mut self) {
         let (number, index) = (self.rng.u32(1..31), recent(self.rng, &self.scope.indices));
         let (rhs, op) = match self.rng.u32(..3) {
-            0 => (self.named("c", format_args!("arith.constant {number} : i32")), self.pick(&["addi", "muli", "shli", "shrui", "andi"])),
-            1 => (self.value(format_args!("memref.load %codes[{index}] : {INTS}")), self.pick(&["addi", "subi", "xori", "maxsi"])),
+            0 => (
+                self.named("c", format_args!("arith.constant {number} : i32")),
+                self.pick(&["addi", "muli", "shli", "shrui", "andi"]),
+            ),
+            1 => (
+                self.value(format_args!("memref.load %codes[{index}] : {INTS}")),
+                self.pick(&["addi", "subi", "xori", "maxsi"]),
+            ),
             _ => (recent(self.rng, &self.scope.ints), self.pick(&["addi", "muli", "ori", "minsi"])),
         };
         let result = self.value(format_args!("arith.{op} {}, {rhs} : i32", latest(&self.scope.ints)));
@@ -202,7 +216,9 @@ impl Kernel<'_> {
         let (trips, initial) = (self.rng.u32(2..17), latest(&self.scope.floats));
         let bound = self.named("c", format_args!("arith.constant {trips} : index"));
         let (counter, carried) = (format!("%i{}", self.depth), format!("%acc{}", self.depth));
-        let result = self.value(format_args!("scf.for {counter} = %zero to {bound} step %one iter_args({carried} = {initial}) -> (f32) {{"));
+        let result = self.value(format_args!(
+            "scf.for {counter} = %zero to {bound} step %one iter_args({carried} = {initial}) -> (f32) {{"
+        ));
         self.region(|scope| {
             scope.floats.push(carried);
             scope.indices.push(counter);

@@ -20,18 +20,23 @@ const SHAPES: [(&str, usize, usize, usize); 4] =
     [("small", 1, 1, 100), ("modules", 400, 1, 300), ("large", 1, 100, 1200), ("one-kernel", 1, 1, 120_000)];
 
 /// The passes with which MLIR takes these kernels to the spirv dialect.
-const LOWERING: &str =
-    "--pass-pipeline=builtin.module(convert-math-to-spirv,convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce))";
+const LOWERING: &str = "--pass-pipeline=builtin.module(convert-math-to-spirv,convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce))";
 
 pub fn command() -> clap::Command {
-    let option = |name: &'static str, default: &'static str, help: &'static str| Arg::new(name).long(name).default_value(default).help(help);
+    let option = |name: &'static str, default: &'static str, help: &'static str| {
+        Arg::new(name).long(name).default_value(default).help(help)
+    };
     clap::Command::new("bench").about("Measure spirl beside MLIR 22").args([
         Arg::new("filter").num_args(0..).help("Run only the rows whose task or input has one of these names"),
         option("seed", "1", "The seed of the inputs").value_parser(value_parser!(u64)),
         option("runs", "7", "The fewest runs to take a median of").value_parser(value_parser!(usize)),
-        option("mlir", "/usr/lib/llvm-22/bin", "The folder of mlir-opt and mlir-translate").value_parser(value_parser!(PathBuf)),
+        option("mlir", "/usr/lib/llvm-22/bin", "The folder of mlir-opt and mlir-translate")
+            .value_parser(value_parser!(PathBuf)),
         option("spirv-val", "spirv-val", "The validator").value_parser(value_parser!(PathBuf)),
-        Arg::new("keep").long("keep").help("Only write the inputs, into this folder").value_parser(value_parser!(PathBuf)),
+        Arg::new("keep")
+            .long("keep")
+            .help("Only write the inputs, into this folder")
+            .value_parser(value_parser!(PathBuf)),
     ])
 }
 
@@ -59,16 +64,26 @@ pub fn run(matches: &ArgMatches) -> Result {
     if matches.contains_id("keep") {
         return Ok(());
     }
-    let bench = Bench { spirl: build()?, mlir: path("mlir"), validator: path("spirv-val"), runs: *matches.get_one("runs").unwrap_or(&1) };
+    let bench = Bench {
+        spirl: build()?,
+        mlir: path("mlir"),
+        validator: path("spirv-val"),
+        runs: *matches.get_one("runs").unwrap_or(&1),
+    };
     let filters: Vec<&String> = matches.get_many("filter").into_iter().flatten().collect();
-    println!("| Task | Input | MLIR ms | spirl ms | Speed | MLIR MB | spirl MB | Memory | Library ms |\n|---|---|{}", "--:|".repeat(7));
-    for (task, passes) in [("parse-print", Some("")), ("canonicalize-cse", Some("canonicalize,cse")), ("compile", None)] {
+    println!(
+        "| Task | Input | MLIR ms | spirl ms | Speed | MLIR MB | spirl MB | Memory | Library ms |\n|---|---|{}",
+        "--:|".repeat(7)
+    );
+    for (task, passes) in [("parse-print", Some("")), ("canonicalize-cse", Some("canonicalize,cse")), ("compile", None)]
+    {
         for (shape, modules, kernels, _) in SHAPES {
             if !filters.is_empty() && !filters.iter().any(|filter| [task, shape].contains(&filter.as_str())) {
                 continue;
             }
             let input = folder.join(shape).with_extension("mlir");
-            let Row { mlir, spirl, library } = passes.map_or_else(|| bench.compile(&input, modules * kernels), |passes| bench.opt(&input, passes))?;
+            let Row { mlir, spirl, library } =
+                passes.map_or_else(|| bench.compile(&input, modules * kernels), |passes| bench.opt(&input, passes))?;
             let [mlir_ms, spirl_ms, library_ms] = [mlir.time, spirl.time, library].map(|time| time.as_secs_f64() * 1e3);
             let [mlir_mb, spirl_mb] = [mlir, spirl].map(|cost| cost.kilobytes as f64 / 1024.0);
             println!(
@@ -92,7 +107,9 @@ fn build() -> Result<PathBuf> {
 /// The lines of `text` in order, but with each run of constants sorted, since their order means nothing.
 fn with_sorted_constants(text: &[u8]) -> Result<Vec<&str>> {
     let mut lines: Vec<_> = str::from_utf8(text)?.lines().collect();
-    lines.chunk_by_mut(|a, b| [a, b].iter().all(|line| line.contains("= arith.constant"))).for_each(<[_]>::sort_unstable);
+    lines
+        .chunk_by_mut(|a, b| [a, b].iter().all(|line| line.contains("= arith.constant")))
+        .for_each(<[_]>::sort_unstable);
     Ok(lines)
 }
 
@@ -121,7 +138,10 @@ impl Bench<'_> {
         let lower = Invocation::new(&self.mlir.join("mlir-opt"), &[LOWERING], input);
         let (lowered, between) = (String::from_utf8(lower.output()?)?, input.with_extension("spirv.mlir"));
         let modules = lowered.split("\n  spirv.module").skip(1).filter_map(|rest| rest.split_once("\n  }"));
-        fs::write(&between, modules.map(|(module, _)| format!("spirv.module{module}\n}}\n")).collect::<Vec<_>>().join("// -----\n"))?;
+        fs::write(
+            &between,
+            modules.map(|(module, _)| format!("spirv.module{module}\n}}\n")).collect::<Vec<_>>().join("// -----\n"),
+        )?;
         let flags = ["--no-implicit-module", "--split-input-file", "--serialize-spirv"];
         let serialize = Invocation::new(&self.mlir.join("mlir-translate"), &flags, &between);
 
@@ -136,7 +156,11 @@ impl Bench<'_> {
         }
         let source = read(input)?;
         let library = median_time(self.runs, || Ok(spirl::compile(&source, &Default::default()).map(drop)?))?;
-        Ok(Row { mlir: lower.measure(self.runs)?.then(serialize.measure(self.runs)?), spirl: ours.measure(self.runs)?, library })
+        Ok(Row {
+            mlir: lower.measure(self.runs)?.then(serialize.measure(self.runs)?),
+            spirl: ours.measure(self.runs)?,
+            library,
+        })
     }
 }
 

@@ -37,8 +37,13 @@ pub fn median_time(runs: usize, mut work: impl FnMut() -> Result) -> Result<Dura
 }
 
 fn finish(command: &mut Command) -> Result<std::process::Output> {
-    let output = command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
-    if output.status.success() { Ok(output) } else { Err(format!("{command:?} failed:\n{:.2000}", String::from_utf8_lossy(&output.stderr)).into()) }
+    let output =
+        command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
+    if output.status.success() {
+        Ok(output)
+    } else {
+        Err(format!("{command:?} failed:\n{:.2000}", String::from_utf8_lossy(&output.stderr)).into())
+    }
 }
 
 impl Invocation {
@@ -55,7 +60,8 @@ impl Invocation {
     /// Its cost, with its output discarded.
     pub fn measure(&self, runs: usize) -> Result<Cost> {
         // A child's own peak would start from this process's, so GNU time, which is small, starts it.
-        let report = finish(Command::new("time").arg("--format=%M").arg(&self.0).args(&self.1).stdout(Stdio::null()))?.stderr;
+        let report =
+            finish(Command::new("time").arg("--format=%M").arg(&self.0).args(&self.1).stdout(Stdio::null()))?.stderr;
         let kilobytes = String::from_utf8_lossy(&report).lines().last().unwrap_or_default().parse()?;
         let time = median_time(runs, || finish(Command::new(&self.0).args(&self.1).stdout(Stdio::null())).map(drop))?;
         Ok(Cost { time, kilobytes })

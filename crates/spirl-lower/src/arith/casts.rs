@@ -4,7 +4,7 @@ use spirl_dialects::arith::RoundingMode;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
 use spirl_spirv::Version;
-use spirl_spirv::{FPRoundingMode, self as spirv};
+use spirl_spirv::{self as spirv, FPRoundingMode};
 
 use crate::Cv;
 use crate::elementwise::{Args, exact_formula, formula, native};
@@ -65,7 +65,9 @@ pub(super) fn to_float(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
 
 pub(super) fn from_float(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
     let def = if signed { &spirv::CONVERT_F_TO_S } else { &spirv::CONVERT_F_TO_U };
-    formula(cv, op, |a| a.float(0).convert(def, Some(a.ty.element()).filter(|&element| element != Type::I1).unwrap_or(Type::I32)))
+    formula(cv, op, |a| {
+        a.float(0).convert(def, Some(a.ty.element()).filter(|&element| element != Type::I1).unwrap_or(Type::I32))
+    })
 }
 
 pub(super) fn extend_float(cv: &mut Cv, op: OpRef) -> Converted {
@@ -103,14 +105,22 @@ pub(super) fn truncate_float(cv: &mut Cv, op: OpRef) -> Converted {
 
 pub(super) fn bitcast(cv: &mut Cv, op: OpRef) -> Converted {
     exact_formula(cv, op, |a| {
-        let narrow = |source: Type, converted: Type| source.element().as_float().filter(|_| converted.element() == Type::F32 && source.element() != Type::F32);
+        let narrow = |source: Type, converted: Type| {
+            source.element().as_float().filter(|_| converted.element() == Type::F32 && source.element() != Type::F32)
+        };
         let (input, element) = (a.raw(0), a.ty.element());
         let bits = narrow(a.op.operand_type(0), input.ty).map_or(input, |kind| input.packed(kind));
         // The target may have one of two 16-bit types and lack the other.
         let word = match (bits.width(), element.storage_width()) {
-            (16, 32) if bits.ty.element().is_float() => bits.convert(&spirv::F_CONVERT, Type::F32).packed(bits.ty.element().as_float().unwrap_or(FloatKind::F16)),
+            (16, 32) if bits.ty.element().is_float() => bits
+                .convert(&spirv::F_CONVERT, Type::F32)
+                .packed(bits.ty.element().as_float().unwrap_or(FloatKind::F16)),
             (16, 32) => bits.convert(&spirv::U_CONVERT, Type::I32),
-            (32, 16) => return element.as_float().map_or_else(|| bits.convert(&spirv::U_CONVERT, element), |kind| bits.unpacked(kind)),
+            (32, 16) => {
+                return element
+                    .as_float()
+                    .map_or_else(|| bits.convert(&spirv::U_CONVERT, element), |kind| bits.unpacked(kind));
+            }
             _ => bits,
         };
         narrow(a.op.result_type(), a.ty).map_or_else(|| word.bitcast(element), |kind| word.unpacked(kind))

@@ -12,7 +12,11 @@ pub fn lower_constant(cv: &mut Cv, op: OpRef) -> Converted {
     let element = cv.convert_type(op.result_type().element())?;
     let is_ready = value.ty() == Some(ty) && !matches!(value.kind(), AttrKind::Resource(..));
     let value = if is_ready { value } else { convert_constant(cv, op, value, ty, element)? };
-    let result = if value.ty() == Some(ty) { constant(cv, value) } else { cv.value_with(&spirl_spirv::CONSTANT, &[], ty, &[("value", value)]) };
+    let result = if value.ty() == Some(ty) {
+        constant(cv, value)
+    } else {
+        cv.value_with(&spirl_spirv::CONSTANT, &[], ty, &[("value", value)])
+    };
     cv.replace(op, &[result])
 }
 
@@ -43,7 +47,9 @@ fn convert_scalar(scalar: Scalar, ty: Type) -> Converted<Scalar> {
     let width = ty.storage_width();
     Ok(match (scalar, ty.as_float()) {
         (Scalar::Float(float), Some(kind)) => float.convert(kind).0.into(),
-        (Scalar::Int(int), _) if int.width() > width && int.active_bits() > width && int.not().active_bits() >= width => {
+        (Scalar::Int(int), _)
+            if int.width() > width && int.active_bits() > width && int.not().active_bits() >= width =>
+        {
             return refuse(format_args!("{} does not fit in an index of {width} bits", int.to_big(true)));
         }
         (scalar, _) => {
@@ -55,7 +61,10 @@ fn convert_scalar(scalar: Scalar, ty: Type) -> Converted<Scalar> {
 
 fn resource_elements(cv: &mut Cv, op: OpRef, ty: Type, name: Sym) -> Converted<Dense> {
     let blob = cv.state.resources.iter().find(|resource| resource.name == name).and_then(|resource| resource.blob());
-    let sizes = [Some(Dense::element_size(ty)), ty.element_count().and_then(|count| Dense::element_size(ty).checked_mul(count as usize))];
+    let sizes = [
+        Some(Dense::element_size(ty)),
+        ty.element_count().and_then(|count| Dense::element_size(ty).checked_mul(count as usize)),
+    ];
     let problem = match blob {
         Some(bytes) if sizes.contains(&Some(bytes.len())) => return Ok(Dense::from_bytes(ty, bytes)),
         Some(_) => "resource is not a valid buffer",

@@ -12,7 +12,8 @@ use crate::expr::Expr;
 /// Keeps the new op `op` from being fused with others, if it could be and the source op does not allow that.
 #[inline]
 pub fn keep_precise(cv: &mut Cv, op: Op) {
-    let could_fuse = || [&spirv::F_ADD, &spirv::F_SUB, &spirv::F_MUL, &spirv::F_DIV, &spirv::gl::FMA].contains(&cv.def(op));
+    let could_fuse =
+        || [&spirv::F_ADD, &spirv::F_SUB, &spirv::F_MUL, &spirv::F_DIV, &spirv::gl::FMA].contains(&cv.def(op));
     if let Some(attrs) = cv.state.no_contraction.filter(|_| cv.state.is_precise && could_fuse()) {
         cv.set_discardable_dict(op, attrs);
     }
@@ -25,12 +26,23 @@ pub(super) fn arithmetic(cv: &mut Cv, op: OpRef, def: &'static OpDef) -> Convert
         return Ok(());
     }
     let is_binary = op.operands().len() == 2;
-    formulas(cv, op, is_binary, |a| [if is_binary { a.float(0).binary(def, a.float(1)) } else { a.float(0).unary(def) }])
+    formulas(cv, op, is_binary, |a| {
+        [if is_binary { a.float(0).binary(def, a.float(1)) } else { a.float(0).unary(def) }]
+    })
 }
 
 /// The greater or the lesser float. If `strict`, a NaN wins and -0 is below +0; otherwise a NaN loses.
-pub fn extreme<'e>(lhs: Expr<'e>, rhs: Expr<'e>, greater: bool, strict: bool, allows: impl Fn(FastMath) -> bool) -> Expr<'e> {
-    let mut result = lhs.call(if greater { [&spirv::gl::F_MAX, &spirv::cl::FMAX] } else { [&spirv::gl::F_MIN, &spirv::cl::FMIN] }, &[rhs]);
+pub fn extreme<'e>(
+    lhs: Expr<'e>,
+    rhs: Expr<'e>,
+    greater: bool,
+    strict: bool,
+    allows: impl Fn(FastMath) -> bool,
+) -> Expr<'e> {
+    let mut result = lhs.call(
+        if greater { [&spirv::gl::F_MAX, &spirv::cl::FMAX] } else { [&spirv::gl::F_MIN, &spirv::cl::FMIN] },
+        &[rhs],
+    );
     if strict && !allows(FastMath::NO_SIGNED_ZERO) {
         let (negative, other) = if greater { (rhs, lhs) } else { (lhs, rhs) };
         result = result.unless(lhs.eq(rhs), lhs.has_sign().select(negative, other));

@@ -3,7 +3,7 @@
 use spirl_dialects::arith::{IntPredicate, NO_SIGNED_WRAP, NO_UNSIGNED_WRAP, overflow_flags};
 use spirl_ir::prelude::*;
 use spirl_pass::convert::Converted;
-use spirl_spirv::{Extension, self as spirv};
+use spirl_spirv::{self as spirv, Extension};
 
 use crate::Cv;
 use crate::elementwise::{Args, formula, formulas, native};
@@ -11,7 +11,12 @@ use crate::expr::Expr;
 use crate::narrow::is_extended;
 
 /// An op whose low result bits depend only on the low bits of its operands.
-pub(super) fn wrapping(cv: &mut Cv, op: OpRef, def: &'static OpDef, narrow: for<'e> fn(&Args<'e, '_>) -> Expr<'e>) -> Converted {
+pub(super) fn wrapping(
+    cv: &mut Cv,
+    op: OpRef,
+    def: &'static OpDef,
+    narrow: for<'e> fn(&Args<'e, '_>) -> Expr<'e>,
+) -> Converted {
     let Some(new) = native(cv, op, def) else { return formula(cv, op, narrow) };
     let flags = overflow_flags(op);
     if flags != 0 && cv.state.target.has_extension(Extension::SPV_KHR_no_integer_wrap_decoration) {
@@ -35,8 +40,10 @@ pub(super) fn shift(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
 /// Vulkan leaves `SRem` of negative operands undefined, so there it goes through the magnitudes.
 pub(super) fn signed_remainder<'e>(a: &Args<'e, '_>) -> Expr<'e> {
     let (lhs, rhs) = a.ints(true);
-    let remainder = lhs.abs() % rhs.abs();
-    lhs.ge(0).select(remainder, -remainder)
+    // The magnitudes need no extended instruction set, which a target may lack.
+    let is_positive = lhs.ge(0);
+    let remainder = is_positive.select(lhs, -lhs) % rhs.ge(0).select(rhs, -rhs);
+    is_positive.select(remainder, -remainder)
 }
 
 pub(super) fn unsigned_ceiling<'e>(a: &Args<'e, '_>) -> Expr<'e> {
@@ -51,7 +58,11 @@ pub(super) fn rounded_quotient<'e>(a: &Args<'e, '_>, up: bool) -> Expr<'e> {
     let (lhs, rhs) = a.ints(true);
     let quotient = lhs.binary(&spirv::S_DIV, rhs);
     let (is_inexact, signs) = ((quotient * rhs).ne(lhs), lhs ^ rhs);
-    if up { quotient.unless(is_inexact & signs.ge(0), quotient + 1) } else { quotient.unless(is_inexact & signs.lt(0), quotient - 1) }
+    if up {
+        quotient.unless(is_inexact & signs.ge(0), quotient + 1)
+    } else {
+        quotient.unless(is_inexact & signs.lt(0), quotient - 1)
+    }
 }
 
 /// The greater or the lesser of two extended integers.

@@ -33,10 +33,16 @@ pub fn element_bits(element: Type) -> u64 {
 pub fn parameters(ty: Type) -> Few<Parameter> {
     let Some(memref) = ty.as_memref() else { return Few::new() };
     // A buffer is padded to whole words, so its length only gives the number of rows if a row is at least a word.
-    let least_row = ty.dims().iter().skip(1).filter(|&&size| size != DYNAMIC).fold(element_bits(memref.element), |bits, &size| bits.saturating_mul(size as u64));
+    let least_row = ty
+        .dims()
+        .iter()
+        .skip(1)
+        .filter(|&&size| size != DYNAMIC)
+        .fold(element_bits(memref.element), |bits, &size| bits.saturating_mul(size as u64));
     let is_measured = |dim| dim == 0 && memref.layout.is_none() && least_row >= 32;
     let dynamic = |numbers: &[i64]| (0..numbers.len()).filter(|&dim| numbers[dim] == DYNAMIC).collect::<Few<_>>();
-    let mut parameters: Few<_> = dynamic(ty.dims()).into_iter().filter(|&dim| !is_measured(dim)).map(Parameter::Size).collect();
+    let mut parameters: Few<_> =
+        dynamic(ty.dims()).into_iter().filter(|&dim| !is_measured(dim)).map(Parameter::Size).collect();
     if let Some(strided) = memref.strided().filter(|_| memref.layout.is_some()) {
         parameters.extend((strided.offset == DYNAMIC).then_some(Parameter::Offset));
         parameters.extend(dynamic(&strided.strides).into_iter().map(Parameter::Stride));

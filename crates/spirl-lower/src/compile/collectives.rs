@@ -13,12 +13,20 @@ use super::steps::ops_of;
 /// Turns each atomic update that is not one instruction into the general form, which becomes a loop.
 pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
     for op in ops_of(b, &[&memref::ATOMIC_RMW]) {
-        let Some(kind) = b.attr(op, "kind").and_then(AtomicKind::of).filter(|_| !crate::memref::is_native_atomic(b.view(op), target)) else { continue };
+        let Some(kind) = b
+            .attr(op, "kind")
+            .and_then(AtomicKind::of)
+            .filter(|_| !crate::memref::is_native_atomic(b.view(op), target))
+        else {
+            continue;
+        };
         let (operands, ty) = (Few::from_slice(b.operands(op)), b.result_type(op));
         let general = b.before(op).op(&memref::GENERIC_ATOMIC_RMW, &operands[1..], &[ty]);
         let block = b.block(b.regions(general)[0], &[ty]);
         b.detour(Position::End(block), |b| {
-            let updated = Kind::of_atomic(kind).and_then(|kind| kind.op(ty)).map_or(operands[0], |def| b.apply(def, &[b.arguments(block)[0], operands[0]]));
+            let updated = Kind::of_atomic(kind)
+                .and_then(|kind| kind.op(ty))
+                .map_or(operands[0], |def| b.apply(def, &[b.arguments(block)[0], operands[0]]));
             b.op(&memref::ATOMIC_YIELD, &[updated], &[]);
         });
         b.replace_by(op, general);
@@ -33,13 +41,24 @@ pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result 
             return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel"));
         };
         let (value, ty, count) = (b.operand(op, 0), b.result_type(op), size.iter().product::<i64>());
-        let shared = b.before(op).op_groups(&memref::ALLOC, &[&[], &[]], &[Type::memref(&[count], ty, None, Some(AddressSpace::Workgroup.attr()))], &[]);
+        let shared = b.before(op).op_groups(
+            &memref::ALLOC,
+            &[&[], &[]],
+            &[Type::memref(&[count], ty, None, Some(AddressSpace::Workgroup.attr()))],
+            &[],
+        );
         let (shared, zero) = (b.result(shared, 0), arith::index(b, 0));
-        let own = Dimension::ALL.into_iter().rev().filter(|&dimension| size[dimension as usize] > 1).fold(zero, |outer, dimension| {
-            let (extent, id) = (arith::index(b, size[dimension as usize]), b.value_with(&gpu::THREAD_ID, &[], Type::INDEX, &[("dimension", dimension.attr())]));
-            let rows = b.apply(&arith::MULI, &[outer, extent]);
-            b.apply(&arith::ADDI, &[rows, id])
-        });
+        let own = Dimension::ALL.into_iter().rev().filter(|&dimension| size[dimension as usize] > 1).fold(
+            zero,
+            |outer, dimension| {
+                let (extent, id) = (
+                    arith::index(b, size[dimension as usize]),
+                    b.value_with(&gpu::THREAD_ID, &[], Type::INDEX, &[("dimension", dimension.attr())]),
+                );
+                let rows = b.apply(&arith::MULI, &[outer, extent]);
+                b.apply(&arith::ADDI, &[rows, id])
+            },
+        );
         b.op(&memref::STORE, &[value, shared, own], &[]);
         b.op(&gpu::BARRIER, &[], &[]);
         let mut remaining = count;
@@ -70,7 +89,8 @@ fn combine(b: &mut Builder, op: Op, operands: [Value; 2]) -> Value {
         let kind = b.attr(op, "op").and_then(Reduction::of).unwrap_or(Reduction::Add);
         return b.apply(kind.op(b.ty(operands[0])), &operands);
     };
-    let mut map = CloneMap { values: b.arguments(block).iter().copied().zip(operands).collect(), ..CloneMap::default() };
+    let mut map =
+        CloneMap { values: b.arguments(block).iter().copied().zip(operands).collect(), ..CloneMap::default() };
     let mut ops: Vec<_> = b.ops(block).collect();
     let yielded = ops.pop().and_then(|terminator| b.operands(terminator).first().copied());
     for inner in ops {

@@ -3,8 +3,8 @@
 use spirl_dialects::{gpu, memref};
 use spirl_ir::prelude::*;
 use spirl_ir::{Module, builtin};
+use spirl_spirv::{self as spirv, Capability};
 use spirl_spirv::{ENTRY_POINT_ABI_ATTR, EntryPointAbi, TARGET_ENV_ATTR, TargetEnv};
-use spirl_spirv::{Capability, self as spirv};
 
 use super::{Options, abi};
 
@@ -42,7 +42,8 @@ pub(super) fn gather(input: &mut Module, options: &Options) -> Result<Module> {
 fn take_modules(ir: &mut Body, outer: Option<&OpRef>, id: Op, options: &Options, found: &mut Vec<Found>) -> Result {
     let op = OpRef { ir, id, outer };
     let is_chosen = options.module.as_ref().is_none_or(|name| op.symbol_name().is_some_and(|own| *own == **name));
-    let (is_unit, is_container) = (is_chosen && (op.is(&gpu::MODULE) || op.is(&spirv::MODULE)), op.is(&builtin::MODULE));
+    let (is_unit, is_container) =
+        (is_chosen && (op.is(&gpu::MODULE) || op.is(&spirv::MODULE)), op.is(&builtin::MODULE));
     let target = crate::gpu::target_of(op).map(TargetEnv::attr);
     let Some(mut inner) = ir.take_inner(id).filter(|_| is_unit || is_container) else { return Ok(()) };
     if is_unit {
@@ -63,7 +64,8 @@ pub fn outline(module: &mut Module) -> Result {
     fn within(ir: &mut Body, outer: Option<&OpRef>, id: Op) -> Result {
         let Some(mut inner) = ir.is(id, &builtin::MODULE).then(|| ir.take_inner(id)).flatten() else { return Ok(()) };
         let owner = OpRef { ir, id, outer };
-        let hosts: Vec<_> = inner.isolated_ops().into_iter().filter(|&op| !inner.def(op).has(Traits::SYMBOL_TABLE)).collect();
+        let hosts: Vec<_> =
+            inner.isolated_ops().into_iter().filter(|&op| !inner.def(op).has(Traits::SYMBOL_TABLE)).collect();
         hosts.iter().for_each(|&host| gpu::sink_index_computations(&mut Builder::new(inner.inner_mut(host), None)));
         let has_outlined = !hosts.is_empty() && gpu::outline_kernels(&mut inner, None)?;
         note_block_sizes(&mut inner, &owner, &hosts);
@@ -85,17 +87,27 @@ pub fn stated_size(kernel: OpRef) -> Option<[i64; 3]> {
 /// The error for a kernel that states no workgroup size.
 pub fn missing_size(kernel: OpRef) -> Error {
     let cure = "attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>}";
-    kernel.bare_error(format_args!("the kernel needs a fixed workgroup size; launch it with one constant size, or give it {cure}"))
+    kernel.bare_error(format_args!(
+        "the kernel needs a fixed workgroup size; launch it with one constant size, or give it {cure}"
+    ))
 }
 
 fn note_block_sizes(ir: &mut Body, owner: &OpRef, hosts: &[Op]) {
     let mut sizes = HashMap::<_, Option<Attr>>::new();
     for &id in hosts {
         OpRef { ir, id, outer: Some(owner) }.walk(|launch| {
-            let Some(&[module, kernel]) = launch.attr("kernel").and_then(Attr::as_symbol_path).filter(|_| launch.is(&gpu::LAUNCH_FUNC)) else { return };
-            let size: Option<Few<_>> = gpu::launch_sizes(launch)[3..6].iter().map(|&size| launch.ir.constant_i64(size)).collect();
+            let Some(&[module, kernel]) =
+                launch.attr("kernel").and_then(Attr::as_symbol_path).filter(|_| launch.is(&gpu::LAUNCH_FUNC))
+            else {
+                return;
+            };
+            let size: Option<Few<_>> =
+                gpu::launch_sizes(launch)[3..6].iter().map(|&size| launch.ir.constant_i64(size)).collect();
             let size = size.map(|size| Attr::dense_array(Type::I32, size));
-            sizes.entry((module, kernel)).and_modify(|known| *known = known.filter(|&known| Some(known) == size)).or_insert(size);
+            sizes
+                .entry((module, kernel))
+                .and_modify(|known| *known = known.filter(|&known| Some(known) == size))
+                .or_insert(size);
         });
     }
     for ((module, kernel), size) in sizes {
@@ -116,7 +128,8 @@ fn merge(into: &mut Body, from: &mut Module) {
         let Some(name) = body.symbol_name(member).filter(|&name| into.symbol(name).is_some()) else { continue };
         let mut counter = 0;
         let candidates = std::iter::successors(Some(format!("{prefix}_{name}")), |last| Some(format!("{last}_")));
-        let fresh = candidates.map(|stem| into.unique_symbol(&stem, &mut counter)).find(|&fresh| body.symbol(fresh).is_none());
+        let fresh =
+            candidates.map(|stem| into.unique_symbol(&stem, &mut counter)).find(|&fresh| body.symbol(fresh).is_none());
         body.set_attr(member, "sym_name", fresh.map(Attr::string));
         renamed.extend(fresh.map(|fresh| (name, fresh)));
     }
@@ -138,14 +151,18 @@ pub(super) fn prepare(ir: &mut Body, target: &TargetEnv) -> Result<HashMap<Sym, 
     let (mut pushed, is_shader) = (HashMap::new(), target.has(Capability::Shader));
     for kernel in ir.isolated_ops() {
         let op = OpRef { ir, id: kernel, outer: None };
-        let Some((name, signature)) = op.symbol_name().zip(op.signature()).filter(|_| gpu::is_kernel(op)) else { continue };
+        let Some((name, signature)) = op.symbol_name().zip(op.signature()).filter(|_| gpu::is_kernel(op)) else {
+            continue;
+        };
         let mut entry = EntryPointAbi::of(op.attr(ENTRY_POINT_ABI_ATTR)).unwrap_or_default();
         entry.workgroup_size = stated_size(op).map(Vec::from);
         if entry.workgroup_size.is_none() && is_shader {
             return Err(missing_size(op));
         }
         ir.set_attr(kernel, ENTRY_POINT_ABI_ATTR, entry.attr());
-        pushed.extend(Some((name, abi::push_constants(&signature.inputs))).filter(|(_, constants)| !constants.is_empty()));
+        pushed.extend(
+            Some((name, abi::push_constants(&signature.inputs))).filter(|(_, constants)| !constants.is_empty()),
+        );
         if is_shader && !signature.inputs.iter().all(|ty| ty.is_memref()) {
             let inputs = box_scalars(ir.inner_mut(kernel), signature.inputs.len());
             ir.set_attr(kernel, "function_type", Attr::of_type(Type::function(&inputs, &[])));

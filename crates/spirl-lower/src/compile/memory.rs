@@ -12,7 +12,10 @@ use super::steps::ops_of;
 pub(super) fn make_private(b: &mut Builder, _: &TargetEnv) -> Result {
     for op in ops_of(b, &[&memref::ALLOC, &memref::ALLOCA, &memref::GET_GLOBAL]) {
         let is_table = b.view(op).lookup_attr("name").map(|global| global.attr("constant").is_some());
-        let Some(memref) = b.result_type(op).as_memref().filter(|memref| is_table.unwrap_or(memref.space.is_none())) else { continue };
+        let Some(memref) = b.result_type(op).as_memref().filter(|memref| is_table.unwrap_or(memref.space.is_none()))
+        else {
+            continue;
+        };
         let private = MemRefType { space: Some(StorageClass::Function.attr()), ..memref.clone() };
         b.set_type(b.result(op, 0), Type::new(TypeKind::MemRef(private)));
     }

@@ -15,8 +15,8 @@ use spirl_ir::prelude::*;
 use spirl_ir::{Context, Module};
 use spirl_pass::convert::convert;
 use spirl_pass::{PassManager, Pipeline, Registry};
+use spirl_spirv::{self as spirv, Capability};
 use spirl_spirv::{TARGET_ENV_ATTR, TargetEnv};
-use spirl_spirv::{Capability, self as spirv};
 
 pub(crate) use self::collectives::expand_all_reduces;
 pub use self::kernels::{missing_size, outline, stated_size};
@@ -67,7 +67,8 @@ pub fn compile(context: &Context, mut module: Module, options: &Options) -> Resu
     if unit.op().attr(TARGET_ENV_ATTR).is_some() {
         let registry = Registry(spirl_spirv::PASSES.to_vec());
         let pipeline = Pipeline::parse_steps(spirv::MODULE.name, "spirv-lower-abi-attrs,spirv-update-vce", &registry)?;
-        PassManager { verify_each: cfg!(debug_assertions), ..PassManager::new(context, &registry) }.run(&pipeline, &mut unit)?;
+        PassManager { verify_each: cfg!(debug_assertions), ..PassManager::new(context, &registry) }
+            .run(&pipeline, &mut unit)?;
     }
     Ok(Compiled { module: unit, push_constants })
 }

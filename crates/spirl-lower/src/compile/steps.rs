@@ -1,16 +1,17 @@
 //! The rewrites that run on each function before the conversion. A census of the function says which are needed,
 //! so that a kernel pays only for what it uses.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use spirl_dialects::{affine, cf, gpu, memref, scf};
+use spirl_dialects::{affine, arith, cf, gpu, memref, scf};
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
 use spirl_pass::{for_each_body, inline_call, map_inner_bodies};
-use spirl_spirv::TargetEnv;
+use spirl_spirv::{Capability, TargetEnv};
 
-use crate::legalize::{vectors, views};
 use super::{collectives, memory};
+use crate::legalize::{vectors, views};
 
 const MAX_INLINED_OPS: usize = 1 << 24;
 
@@ -82,6 +83,18 @@ static STEPS: &[Step] = &[
 /// element types whose buffers must hold words.
 pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Few<Type>> {
     inline_all(ir, owner)?;
+    let has_i64 = AtomicBool::new(false);
+    let in_words = run_steps(ir, owner, target, &has_i64)?;
+    if !has_i64.load(Ordering::Relaxed) || target.has(Capability::Int64) {
+        return Ok(in_words);
+    }
+    // The halves are vectors, which may need steps of their own.
+    arith::WideIntegers { half: 32, in_memory: true }.emulate(ir, owner)?;
+    run_steps(ir, owner, target, &has_i64)
+}
+
+/// Runs the steps that each function needs, and sets `has_i64` if one is left with 64-bit integers.
+fn run_steps(ir: &mut Body, owner: &OpRef, target: &TargetEnv, has_i64: &AtomicBool) -> Result<Few<Type>> {
     vectors::unroll_signatures(ir, vectors::Extent::Everything);
     let (functions, in_words) = (ir.isolated_ops(), Mutex::new(Few::new()));
     let outcomes = map_inner_bodies(ir, Some(owner), &functions, |body, function| {
@@ -92,6 +105,7 @@ pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Resu
                 census = Census::of(&b);
             }
         }
+        has_i64.fetch_or(census.has_type(|ty| ty.element() == Type::I64), Ordering::Relaxed);
         if census.has(&[&memref::GENERIC_ATOMIC_RMW]) {
             let exchanged = b.walk().filter(|&op| b.is(op, &memref::GENERIC_ATOMIC_RMW));
             in_words.lock().unwrap_or_else(PoisonError::into_inner).extend(exchanged.map(|op| b.result_type(op)));
@@ -104,7 +118,8 @@ pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Resu
 
 /// Inlines every call, since shaders can neither pass buffers nor recurse, and drops all functions but the kernels.
 fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
-    let (kernels, helpers): (Vec<_>, Vec<_>) = ir.isolated_ops().into_iter().partition(|&id| gpu::is_kernel(OpRef { ir, id, outer: None }));
+    let (kernels, helpers): (Vec<_>, Vec<_>) =
+        ir.isolated_ops().into_iter().partition(|&id| gpu::is_kernel(OpRef { ir, id, outer: None }));
     if helpers.is_empty() {
         return Ok(());
     }
@@ -113,8 +128,10 @@ fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
         let mut pending: Vec<_> = calls(body).into_iter().map(|call| (call, Few::new())).collect();
         let mut b = Builder::new(body, Some(kernel));
         while let Some((call, mut callers)) = pending.pop() {
-            let (loc, name, first_new) = (b.loc(call), b.attr(call, "callee").and_then(Attr::as_symbol).unwrap_or(Sym::new("")), b.op_limit());
-            let callee = kernel.lookup(name).filter(|callee| callee.regions().next().is_some_and(|body| !body.is_empty()));
+            let (loc, name, first_new) =
+                (b.loc(call), b.attr(call, "callee").and_then(Attr::as_symbol).unwrap_or(Sym::new("")), b.op_limit());
+            let callee =
+                kernel.lookup(name).filter(|callee| callee.regions().next().is_some_and(|body| !body.is_empty()));
             let problem = match callee {
                 _ if callers.contains(&name) => "calls itself, which a kernel cannot; use a loop",
                 _ if first_new > MAX_INLINED_OPS => "makes the kernel larger than the limit of 16 million ops",
@@ -126,7 +143,9 @@ fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
                 return Err(Error::new(loc, format_args!("@{name} {problem}")));
             }
             callers.push(name);
-            pending.extend(b.ops_since(first_new).filter(|&op| b.def(op).has(Traits::CALL)).map(|op| (op, callers.clone())));
+            pending.extend(
+                b.ops_since(first_new).filter(|&op| b.def(op).has(Traits::CALL)).map(|op| (op, callers.clone())),
+            );
         }
         Ok(())
     });

@@ -1,7 +1,7 @@
 //! The targets that can be asked for by name.
 
-use spirl_spirv::{TargetEnv, Vce, Version};
 use spirl_spirv::{Capability, Extension};
+use spirl_spirv::{TargetEnv, Vce, Version};
 
 /// An API version, which offers what every implementation of it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +13,14 @@ pub struct Target {
 }
 
 const VULKAN: &[Capability] = &[Capability::Shader, Capability::GroupNonUniform];
-const OPENCL: &[Capability] =
-    &[Capability::Kernel, Capability::Addresses, Capability::Int8, Capability::Int16, Capability::Int64, Capability::Vector16];
+const OPENCL: &[Capability] = &[
+    Capability::Kernel,
+    Capability::Addresses,
+    Capability::Int8,
+    Capability::Int16,
+    Capability::Int64,
+    Capability::Vector16,
+];
 
 impl Target {
     /// Every target, the default first.
@@ -45,7 +51,9 @@ impl Target {
             |declared| declared.vce.clone(),
         );
         vce.capabilities.extend(added);
-        vce.extensions.extend(added.iter().filter_map(|&capability| crate::types::enabling_extensions(capability).first().copied()));
+        vce.extensions.extend(
+            added.iter().filter_map(|&capability| crate::types::enabling_extensions(capability).first().copied()),
+        );
         let mut environment = TargetEnv::new(vce);
         environment.limits = declared.map_or(environment.limits, |declared| declared.limits);
         TargetEnv::of(environment.attr()).expect("the attribute holds the environment")

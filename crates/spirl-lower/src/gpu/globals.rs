@@ -3,7 +3,7 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{StorageClass, self as spirv, types};
+use spirl_spirv::{self as spirv, StorageClass, types};
 
 use crate::Cv;
 use crate::lowering::Global;
@@ -20,7 +20,10 @@ pub fn address_of(cv: &mut Cv, global: Global, ty: Type) -> Value {
 pub fn declare_globals(cv: &mut Cv, globals: Vec<(Global, Op)>, function: Op) {
     let Some(block) = cv.block_of(function) else { return };
     for (global, address) in globals {
-        let Some(ty) = cv.inner(function).filter(|body| !body.is_erased(address)).map(|body| body.result_type(address)) else { continue };
+        let Some(ty) = cv.inner(function).filter(|body| !body.is_erased(address)).map(|body| body.result_type(address))
+        else {
+            continue;
+        };
         let name = match global {
             Global::BuiltIn(which) => Sym::new(&format!("__builtin__{}__", which.to_string().as_str())),
             Global::Fresh(stem) => cv.unique_symbol(&format!("{stem}{}", cv.state.global_count), &mut 0),
@@ -32,7 +35,9 @@ pub fn declare_globals(cv: &mut Cv, globals: Vec<(Global, Op)>, function: Op) {
                 let mut attrs = vec![("type", Attr::of_type(ty)), ("sym_name", Attr::string(name))];
                 match global {
                     Global::BuiltIn(which) => attrs.push(("built_in", Attr::string(&*which.to_string()))),
-                    Global::Text(text) => attrs.extend([("initializer", declare_text(b, name, text)), ("Constant", Attr::unit())]),
+                    Global::Text(text) => {
+                        attrs.extend([("initializer", declare_text(b, name, text)), ("Constant", Attr::unit())])
+                    }
                     Global::Fresh(_) => {}
                 }
                 b.op_with(&spirv::GLOBAL_VARIABLE, &[], &[], &attrs);
@@ -50,7 +55,12 @@ fn text_type(text: Sym) -> Type {
 fn declare_text(b: &mut Builder, name: Sym, text: Sym) -> Attr {
     let bytes = text.bytes().iter().chain(&[0]).enumerate().map(|(index, &byte)| {
         let name = Sym::new(&format!("{name}_sc{index}"));
-        b.op_with(&spirv::SPEC_CONSTANT, &[], &[], &[("sym_name", Attr::string(name)), ("default_value", Attr::int(Type::I8, byte.into()))]);
+        b.op_with(
+            &spirv::SPEC_CONSTANT,
+            &[],
+            &[],
+            &[("sym_name", Attr::string(name)), ("default_value", Attr::int(Type::I8, byte.into()))],
+        );
         Attr::symbol(name)
     });
     let (bytes, name) = (Attr::array(bytes), Sym::new(&format!("{name}_scc")));
@@ -64,7 +74,8 @@ pub(super) fn lower_printf(cv: &mut Cv, op: OpRef) -> Converted {
         return refuse("gpu.printf needs an OpenCL target");
     }
     let (text, class) = (op.attr("format").and_then(Attr::as_str).ok_or(Refusal(None))?, StorageClass::UniformConstant);
-    let (mut operands, address) = (cv.operands(op)?, address_of(cv, Global::Text(text), pointer(text_type(text), class)));
+    let (mut operands, address) =
+        (cv.operands(op)?, address_of(cv, Global::Text(text), pointer(text_type(text), class)));
     operands.insert(0, cv.value(&spirv::BITCAST, &[address], pointer(Type::I8, class)));
     cv.op(&spirv::cl::PRINTF, &operands, &[Type::I32]);
     Ok(())

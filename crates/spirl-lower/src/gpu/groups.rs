@@ -3,7 +3,7 @@
 use spirl_dialects::gpu::{self, Reduction, ShuffleMode};
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{BuiltIn, Capability, GroupOperation, MemorySemantics, Scope, self as spirv};
+use spirl_spirv::{self as spirv, BuiltIn, Capability, GroupOperation, MemorySemantics, Scope};
 
 use super::built_in;
 use crate::Cv;
@@ -13,8 +13,11 @@ use crate::types::lacks;
 
 /// Whether the function that holds `op` may write to a buffer, or be called from one that does.
 fn may_write_buffers(cv: &mut Cv, op: OpRef) -> bool {
-    let mut is_buffer = |ty: Type| ty.is_memref() && cv.state.buffer_of(ty).is_ok_and(|buffer| super::modules::is_host_visible(buffer.class));
-    let mut writes = |other: OpRef| other.own_effects().writes && other.operands().iter().any(|&operand| is_buffer(op.ty(operand)));
+    let mut is_buffer = |ty: Type| {
+        ty.is_memref() && cv.state.buffer_of(ty).is_ok_and(|buffer| super::modules::is_host_visible(buffer.class))
+    };
+    let mut writes =
+        |other: OpRef| other.own_effects().writes && other.operands().iter().any(|&operand| is_buffer(op.ty(operand)));
     !op.outer.is_some_and(|&function| gpu::is_kernel(function)) || op.ir.walk().any(|other| writes(op.with(other)))
 }
 
@@ -22,10 +25,18 @@ fn may_write_buffers(cv: &mut Cv, op: OpRef) -> bool {
 pub(super) fn lower_barrier(cv: &mut Cv, op: OpRef) -> Converted {
     let writes_buffers = cv.state.writes_buffers.unwrap_or_else(|| may_write_buffers(cv, op));
     cv.state.writes_buffers = Some(writes_buffers);
-    let buffers = if cv.state.is_kernel { MemorySemantics::CrossWorkgroupMemory } else { MemorySemantics::UniformMemory };
-    let semantics = MemorySemantics::AcquireRelease.0 | MemorySemantics::WorkgroupMemory.0 | if writes_buffers { buffers.0 } else { 0 };
+    let buffers =
+        if cv.state.is_kernel { MemorySemantics::CrossWorkgroupMemory } else { MemorySemantics::UniformMemory };
+    let semantics = MemorySemantics::AcquireRelease.0
+        | MemorySemantics::WorkgroupMemory.0
+        | if writes_buffers { buffers.0 } else { 0 };
     let scope = Scope::Workgroup.attr();
-    cv.op_with(&spirv::CONTROL_BARRIER, &[], &[], &[("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", MemorySemantics(semantics).attr())]);
+    cv.op_with(
+        &spirv::CONTROL_BARRIER,
+        &[],
+        &[],
+        &[("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", MemorySemantics(semantics).attr())],
+    );
     Ok(())
 }
 
@@ -64,8 +75,15 @@ pub(super) fn lower_shuffle(cv: &mut Cv, op: OpRef) -> Converted {
             ShuffleMode::Up => lane(a) - offset,
             ShuffleMode::Down => lane(a) + offset,
         };
-        let value = if by_index { in_subgroup(&spirv::GROUP_NON_UNIFORM_SHUFFLE, &[a.raw(0), source()]) } else { in_subgroup(def, &[a.raw(0), offset]) };
-        let stays_inside = is_whole && offset.known().is_some_and(|offset| width.known().is_some_and(|width| offset.compare(&width, false).is_lt()));
+        let value = if by_index {
+            in_subgroup(&spirv::GROUP_NON_UNIFORM_SHUFFLE, &[a.raw(0), source()])
+        } else {
+            in_subgroup(def, &[a.raw(0), offset])
+        };
+        let stays_inside = is_whole
+            && offset
+                .known()
+                .is_some_and(|offset| width.known().is_some_and(|width| offset.compare(&width, false).is_lt()));
         let is_valid = match mode {
             ShuffleMode::Xor | ShuffleMode::Idx if stays_inside => a.e.number(Type::I1, 1),
             ShuffleMode::Up if is_whole => source().ge(0),
@@ -91,7 +109,12 @@ pub(super) fn lower_rotate(cv: &mut Cv, op: OpRef) -> Converted {
 
 fn first_lane<'e>(a: &Args<'e, '_>) -> Expr<'e> {
     let scope = [("execution_scope", Scope::Subgroup.attr())];
-    let active = a.e.op_with(&spirv::GROUP_NON_UNIFORM_BALLOT, &[a.e.number(Type::I1, 1)], Type::vector(&[4], Type::I32), &scope);
+    let active = a.e.op_with(
+        &spirv::GROUP_NON_UNIFORM_BALLOT,
+        &[a.e.number(Type::I1, 1)],
+        Type::vector(&[4], Type::I32),
+        &scope,
+    );
     a.e.op_with(&spirv::GROUP_NON_UNIFORM_BALLOT_FIND_LSB, &[active], Type::I32, &scope)
 }
 
@@ -132,7 +155,9 @@ fn reductions(kind: Reduction, element: Type) -> (Option<&'static OpDef>, &'stat
 
 pub(super) fn lower_reduce(cv: &mut Cv, op: OpRef) -> Converted {
     use Reduction::{MaxSI, MaxUI, MaximumF, MinSI, MinUI, MinimumF};
-    let Some(kind) = op.attr("op").and_then(Reduction::of) else { return refuse("SPIR-V has no reduction by a region") };
+    let Some(kind) = op.attr("op").and_then(Reduction::of) else {
+        return refuse("SPIR-V has no reduction by a region");
+    };
     let (ty, cluster) = (cv.result_type(op)?, op.int_attr("cluster_size"));
     if op.int_attr("cluster_stride").is_some_and(|stride| stride > 1) {
         return refuse("SPIR-V has no clusters with a stride");
@@ -144,18 +169,29 @@ pub(super) fn lower_reduce(cv: &mut Cv, op: OpRef) -> Converted {
     let has_groups = cv.state.target.has(Capability::Groups) && !cv.state.is_shader;
     let def = by_all.filter(|_| has_groups && op.attr("uniform").is_some() && cluster.is_none()).unwrap_or(by_some);
     if def == by_some && !(cluster.is_some() && !cv.state.options.is_complete) {
-        need(cv, op, if cluster.is_some() { Capability::GroupNonUniformClustered } else { Capability::GroupNonUniformArithmetic })?;
+        need(
+            cv,
+            op,
+            if cluster.is_some() {
+                Capability::GroupNonUniformClustered
+            } else {
+                Capability::GroupNonUniformArithmetic
+            },
+        )?;
     }
     let scope = if op.is(&gpu::ALL_REDUCE) { Scope::Workgroup } else { Scope::Subgroup };
     let operation = if cluster.is_some() { GroupOperation::ClusteredReduce } else { GroupOperation::Reduce };
     let attrs = [("execution_scope", scope.attr()), ("group_operation", operation.attr())];
     formula(cv, op, |a| {
         let reduce = |def, value: Expr<'_>| {
-            let operands: Few<_> = [a.e.of(value.value)].into_iter().chain(cluster.map(|size| a.e.number(Type::I32, size))).collect();
+            let operands: Few<_> =
+                [a.e.of(value.value)].into_iter().chain(cluster.map(|size| a.e.number(Type::I32, size))).collect();
             a.e.op_with(def, &operands, value.ty, &attrs)
         };
         match kind {
-            MinSI | MaxSI | MinUI | MaxUI if !a.raw(0).is_bool() => reduce(def, a.int(0, matches!(kind, MinSI | MaxSI))),
+            MinSI | MaxSI | MinUI | MaxUI if !a.raw(0).is_bool() => {
+                reduce(def, a.int(0, matches!(kind, MinSI | MaxSI)))
+            }
             // The instructions let a NaN lose, and need not tell the zeros apart.
             MinimumF | MaximumF => {
                 let (value, any) = (a.float(0), |condition| reduce(&spirv::GROUP_NON_UNIFORM_LOGICAL_OR, condition));

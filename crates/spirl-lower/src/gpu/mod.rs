@@ -7,14 +7,14 @@ mod modules;
 use spirl_dialects::gpu;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal};
-use spirl_spirv::{BuiltIn, StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, BuiltIn, StorageClass};
 
 pub use self::globals::{address_of, declare_globals};
 pub use self::modules::{listed_target, module_attrs, target_of, workgroup_size};
 use crate::expr::{constant, emit};
 use crate::lowering::Global;
-use spirl_spirv::types::pointer;
 use crate::{Cv, Row};
+use spirl_spirv::types::pointer;
 
 /// The patterns for `gpu`.
 pub static PATTERNS: &[Row] = &[
@@ -57,7 +57,9 @@ fn lower_id(cv: &mut Cv, op: OpRef, which: BuiltIn) -> Converted {
 }
 
 fn lower_block_dim(cv: &mut Cv, op: OpRef) -> Converted {
-    let Some(size) = op.isolated_ancestors().find_map(workgroup_size) else { return lower_id(cv, op, BuiltIn::WorkgroupSize) };
+    let Some(size) = op.isolated_ancestors().find_map(workgroup_size) else {
+        return lower_id(cv, op, BuiltIn::WorkgroupSize);
+    };
     let size = constant(cv, Attr::int(cv.state.index_type(), size[dimension(op)?]));
     cv.replace(op, &[size])
 }

@@ -4,8 +4,10 @@ use spirl_dialects::gpu;
 use spirl_ir::prelude::*;
 use spirl_ir::{Severity, function};
 use spirl_pass::convert::{Conversion, Converted, Refusal};
-use spirl_spirv::{ENTRY_POINT_ABI_ATTR, EntryPointAbi, INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TARGET_ENV_ATTR, TargetEnv};
 use spirl_spirv::{AddressingModel, MemoryModel, StorageClass};
+use spirl_spirv::{
+    ENTRY_POINT_ABI_ATTR, EntryPointAbi, INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TARGET_ENV_ATTR, TargetEnv,
+};
 
 use crate::Cv;
 use crate::control::lower_function;
@@ -42,8 +44,14 @@ pub fn module_attrs(module: OpRef, lowering: &Lowering) -> Vec<(&'static str, At
     };
     let memory = lowering.target.memory_model().unwrap_or(MemoryModel::GLSL450);
     let name = Attr::string(&*format!("__spv__{}", module.symbol_name().map_or("", Sym::as_str)));
-    let target = module.attr(TARGET_ENV_ATTR).or(listed_target(module).map(TargetEnv::attr)).map(|target| (TARGET_ENV_ATTR, target));
-    [("addressing_model", addressing.attr()), ("memory_model", memory.attr()), ("sym_name", name)].into_iter().chain(target).collect()
+    let target = module
+        .attr(TARGET_ENV_ATTR)
+        .or(listed_target(module).map(TargetEnv::attr))
+        .map(|target| (TARGET_ENV_ATTR, target));
+    [("addressing_model", addressing.attr()), ("memory_model", memory.attr()), ("sym_name", name)]
+        .into_iter()
+        .chain(target)
+        .collect()
 }
 
 pub(super) fn lower_kernel(cv: &mut Cv, op: OpRef) -> Converted {
@@ -52,12 +60,19 @@ pub(super) fn lower_kernel(cv: &mut Cv, op: OpRef) -> Converted {
         return lower_function(cv, op, &GPU_ATTRS).map(drop);
     }
     let mut missing = |what: String| {
-        let error = cv.state.failure(op, Refusal(None)).with(Severity::Remark, op.loc(), format_args!("match failure: missing {what}"));
+        let error = cv.state.failure(op, Refusal(None)).with(
+            Severity::Remark,
+            op.loc(),
+            format_args!("match failure: missing {what}"),
+        );
         cv.fail(error)
     };
     let inputs = &op.signature().ok_or(Refusal(None))?.inputs;
     let has_binding = |index| op.argument_attrs(index).and_then(|attrs| attrs.get(INTERFACE_VAR_ABI_ATTR)).is_some();
-    if let Some(index) = (0..inputs.len()).find(|&index| !has_binding(index)).filter(|_| !is_complete && (0..inputs.len()).any(has_binding)) {
+    if let Some(index) = (0..inputs.len())
+        .find(|&index| !has_binding(index))
+        .filter(|_| !is_complete && (0..inputs.len()).any(has_binding))
+    {
         return missing(format!("'{INTERFACE_VAR_ABI_ATTR}' attribute at argument {index}"));
     }
     if op.attr(ENTRY_POINT_ABI_ATTR).is_none() {
@@ -67,7 +82,10 @@ pub(super) fn lower_kernel(cv: &mut Cv, op: OpRef) -> Converted {
     if cv.state.target.needs_interface_vars() {
         let dicts = inputs.iter().enumerate().map(|(index, ty)| {
             let class = ty.is_scalar().then_some(StorageClass::StorageBuffer);
-            let default = (Sym::new(INTERFACE_VAR_ABI_ATTR), InterfaceVarAbi { set: 0, binding: index as u32, storage: class }.attr());
+            let default = (
+                Sym::new(INTERFACE_VAR_ABI_ATTR),
+                InterfaceVarAbi { set: 0, binding: index as u32, storage: class }.attr(),
+            );
             let own = op.argument_attrs(index).and_then(Attr::as_dict).unwrap_or_default();
             Some(Attr::dict([default].into_iter().chain(own.iter().copied())))
         });

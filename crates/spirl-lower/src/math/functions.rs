@@ -12,7 +12,15 @@ use crate::expr::Expr;
 
 /// A function of the target's library. `GLSL.std.450` has only the exact ones and the roots for f64.
 pub(super) fn call<'e>(x: Expr<'e>, function: [&'static OpDef; 2], others: &[Expr<'e>]) -> Expr<'e> {
-    let for_any_width = [&spirv::gl::F_ABS, &spirv::gl::CEIL, &spirv::gl::FLOOR, &spirv::gl::ROUND_EVEN, &spirv::gl::FMA, &spirv::gl::SQRT, &spirv::gl::INVERSE_SQRT];
+    let for_any_width = [
+        &spirv::gl::F_ABS,
+        &spirv::gl::CEIL,
+        &spirv::gl::FLOOR,
+        &spirv::gl::ROUND_EVEN,
+        &spirv::gl::FMA,
+        &spirv::gl::SQRT,
+        &spirv::gl::INVERSE_SQRT,
+    ];
     if x.width() == 64 && !x.e.is_kernel() && !for_any_width.contains(&function[0]) {
         x.e.refuse(format_args!("shaders have no {} for f64; compute it in f32", function[0].name));
     }
@@ -41,7 +49,12 @@ fn is_infinite(x: Expr) -> Expr {
 
 /// The polynomial in `x` with these coefficients, the constant one first.
 fn polynomial(x: Expr, coefficients: impl DoubleEndedIterator<Item = f64>) -> Expr {
-    coefficients.rev().fold(None, |sum: Option<Expr>, coefficient| Some(sum.map_or_else(|| x.like(coefficient), |sum| sum * x + coefficient))).unwrap_or(x)
+    coefficients
+        .rev()
+        .fold(None, |sum: Option<Expr>, coefficient| {
+            Some(sum.map_or_else(|| x.like(coefficient), |sum| sum * x + coefficient))
+        })
+        .unwrap_or(x)
 }
 
 fn factorial(n: i32) -> f64 {
@@ -151,7 +164,9 @@ pub(super) fn integer_power<'e>(a: &Args<'e, '_>) -> Expr<'e> {
     let (x, n) = (a.float(0), a.int(1, true));
     // A float of 16 bits could not hold the exponent.
     let x = if x.width() < 32 { x.convert(&spirv::F_CONVERT, Type::F32) } else { x };
-    signed_power(x, n.convert(&spirv::CONVERT_S_TO_F, x.ty.element()), n.low_bit()).unless(x.is_nan(), x).unless(n.eq(0), 1)
+    signed_power(x, n.convert(&spirv::CONVERT_S_TO_F, x.ty.element()), n.low_bit())
+        .unless(x.is_nan(), x)
+        .unless(n.eq(0), 1)
 }
 
 /// `pow` with a third that is not exact, then one Newton step.
@@ -177,8 +192,17 @@ pub(super) fn angle<'e>(y: Expr<'e>, x: Expr<'e>) -> Expr<'e> {
 /// `erfc` of a magnitude as `t exp(P(t - 1/2) - x²)` with `t = 2 / (2 + x)`. `P` is a least-squares fit at Chebyshev
 /// nodes for x up to 10.5, where f32 underflows, and is within 3e-7.
 fn erfc_of_magnitude(x: Expr) -> Expr {
-    const FIT: [f64; 9] =
-        [-0.671793828, 1.34528618, 0.189310472, -0.375093307, -0.155536063, 0.278598381, 0.082313727, -0.237325412, 0.0748425626];
+    const FIT: [f64; 9] = [
+        -0.671793828,
+        1.34528618,
+        0.189310472,
+        -0.375093307,
+        -0.155536063,
+        0.278598381,
+        0.082313727,
+        -0.237325412,
+        0.0748425626,
+    ];
     let t = x.like(2) / (x + 2);
     t * exp(polynomial(t - 0.5, FIT.into_iter()) - x * x)
 }

@@ -80,5 +80,7 @@ fn call(cv: &mut Cv, op: OpRef, function: [&'static OpDef; 2]) -> Converted {
     if is_plain && native(cv, op, function[0]).is_some() {
         return Ok(());
     }
-    formula(cv, op, |a| functions::call(a.float(0), function, &(1..op.operands().len()).map(|index| a.float(index)).collect::<Few<_>>()))
+    formula(cv, op, |a| {
+        functions::call(a.float(0), function, &(1..op.operands().len()).map(|index| a.float(index)).collect::<Few<_>>())
+    })
 }

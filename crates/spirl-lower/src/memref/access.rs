@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
-use spirl_spirv::{MemoryAccess, StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, MemoryAccess, StorageClass};
 
 use super::{Buffer, linear_index};
 use crate::Cv;
@@ -65,16 +65,6 @@ impl Place {
     }
 }
 
-/// A pointer to the element of `memref`, an operand of `op`, at the converted `indices`, with its buffer.
-pub fn element_pointer(cv: &mut Cv, op: OpRef, memref: Value, indices: &[Value]) -> Converted<(Value, Buffer)> {
-    let base = cv.get(op, memref)?;
-    let place = Place::new(cv, op, memref, base, indices)?;
-    if place.buffer.packed_bits.is_some() {
-        return refuse(format_args!("the elements of {} share words, so they have no addresses", op.ty(memref)));
-    }
-    Ok((place.unit(cv, place.index), place.buffer))
-}
-
 /// The bit at which the packed scalar at `position` starts in its word.
 pub(super) fn bit_offset(position: Expr, bits: u32) -> Expr {
     let (per_word, bits) = (position.like(i64::from(32 / bits)), position.like(i64::from(bits)));
@@ -84,11 +74,18 @@ pub(super) fn bit_offset(position: Expr, bits: u32) -> Expr {
 /// The memory operands of an access by `op` to a unit of `buffer`.
 #[inline]
 pub fn memory_attrs(op: OpRef, buffer: &Buffer) -> Few<(&'static str, Attr)> {
-    let natural = || (buffer.class == StorageClass::PhysicalStorageBuffer).then(|| i64::from(buffer.unit.element().storage_width() / 8));
+    let natural = || {
+        (buffer.class == StorageClass::PhysicalStorageBuffer)
+            .then(|| i64::from(buffer.unit.element().storage_width() / 8))
+    };
     // What is promised of a scalar says less of the word around it.
-    let alignment = op.int_attr("alignment").map(|bytes| if buffer.packed_bits.is_some() { bytes.max(4) } else { bytes }).or_else(natural);
+    let alignment = op
+        .int_attr("alignment")
+        .map(|bytes| if buffer.packed_bits.is_some() { bytes.max(4) } else { bytes })
+        .or_else(natural);
     let is_nontemporal = op.attr("nontemporal").and_then(Attr::as_bool) == Some(true);
-    let flags = alignment.map_or(0, |_| MemoryAccess::Aligned.0) | if is_nontemporal { MemoryAccess::Nontemporal.0 } else { 0 };
+    let flags =
+        alignment.map_or(0, |_| MemoryAccess::Aligned.0) | if is_nontemporal { MemoryAccess::Nontemporal.0 } else { 0 };
     let access = (flags != 0).then(|| ("memory_access", MemoryAccess(flags).attr()));
     access.into_iter().chain(alignment.map(|bytes| ("alignment", Attr::i32(bytes as i32)))).collect()
 }
@@ -96,9 +93,20 @@ pub fn memory_attrs(op: OpRef, buffer: &Buffer) -> Few<(&'static str, Attr)> {
 /// The value, with elements of type `element`, of what was stored for scalars of the source type `source`.
 pub(super) fn from_storage(stored: Expr, source: Type, element: Type) -> Expr {
     match source.as_float().filter(|_| element.is_float()) {
-        _ if source == Type::I1 => stored.convert(&spirv::U_CONVERT, if stored.e.with(|cv| cv.state.has_scalar(stored.ty.element())) { stored.ty.element() } else { Type::I32 }).ne(0),
+        _ if source == Type::I1 => stored
+            .convert(
+                &spirv::U_CONVERT,
+                if stored.e.with(|cv| cv.state.has_scalar(stored.ty.element())) {
+                    stored.ty.element()
+                } else {
+                    Type::I32
+                },
+            )
+            .ne(0),
         Some(_) if stored.ty.element().is_float() => stored.convert(&spirv::F_CONVERT, element),
-        Some(kind) if kind.width() < 32 => stored.convert(&spirv::U_CONVERT, Type::I32).unpacked(kind).convert(&spirv::F_CONVERT, element),
+        Some(kind) if kind.width() < 32 => {
+            stored.convert(&spirv::U_CONVERT, Type::I32).unpacked(kind).convert(&spirv::F_CONVERT, element)
+        }
         Some(_) => stored.bitcast(element),
         None if stored.width() > element.storage_width() => stored.convert(&spirv::U_CONVERT, element),
         None => stored.convert(&spirv::S_CONVERT, element),
@@ -113,7 +121,9 @@ pub(super) fn to_storage(value: Expr, source: Type, unit: Type) -> Expr {
             value.bool_to(if has_unit { unit } else { Type::I32 }, false).convert(&spirv::U_CONVERT, unit)
         }
         Some(_) if unit.is_float() => value.convert(&spirv::F_CONVERT, unit),
-        Some(kind) if kind.width() < 32 => value.convert(&spirv::F_CONVERT, Type::F32).packed(kind).convert(&spirv::U_CONVERT, unit),
+        Some(kind) if kind.width() < 32 => {
+            value.convert(&spirv::F_CONVERT, Type::F32).packed(kind).convert(&spirv::U_CONVERT, unit)
+        }
         Some(_) => value.bitcast(unit),
         None => value.convert(&spirv::U_CONVERT, unit),
     }
@@ -155,50 +165,57 @@ impl Place {
     /// Loads it as the converted type `ty`. Its scalars have the source type `source`.
     #[inline]
     pub fn load(&self, cv: &mut Cv, source: Type, ty: Type, attrs: &[(&str, Attr)]) -> Value {
-    let load = |cv: &mut Cv, pointer| cv.value_with(&spirv::LOAD, &[pointer], self.buffer.unit, attrs);
-    let Some(bits) = self.buffer.packed_bits else {
-        let pointer = self.unit(cv, self.index);
-        let loaded = load(cv, pointer);
-        return if self.buffer.unit == ty { loaded } else { emit(cv, |e| from_storage(e.of(loaded), source, ty.element()).value) };
-        
-    };
-    emit(cv, |e| {
-        let scalars = self.scalars(e.of(self.index), ty).into_iter().map(|position| {
-            let pointer = self.word(position, bits).value;
-            let scalar = field(e.of(e.with(|cv| load(cv, pointer))), bit_offset(position, bits), bits);
-            if source == Type::I1 { scalar.eq(1) } else { from_storage(scalar, source, ty.element()) }
-        });
-        let scalars: Few<_> = scalars.collect();
-        if ty.is_vector() { e.op(&spirv::COMPOSITE_CONSTRUCT, &scalars, ty) } else { scalars[0] }.value
-    })
-}
+        let load = |cv: &mut Cv, pointer| cv.value_with(&spirv::LOAD, &[pointer], self.buffer.unit, attrs);
+        let Some(bits) = self.buffer.packed_bits else {
+            let pointer = self.unit(cv, self.index);
+            let loaded = load(cv, pointer);
+            return if self.buffer.unit == ty {
+                loaded
+            } else {
+                emit(cv, |e| from_storage(e.of(loaded), source, ty.element()).value)
+            };
+        };
+        emit(cv, |e| {
+            let scalars = self.scalars(e.of(self.index), ty).into_iter().map(|position| {
+                let pointer = self.word(position, bits).value;
+                let scalar = field(e.of(e.with(|cv| load(cv, pointer))), bit_offset(position, bits), bits);
+                if source == Type::I1 { scalar.eq(1) } else { from_storage(scalar, source, ty.element()) }
+            });
+            let scalars: Few<_> = scalars.collect();
+            if ty.is_vector() { e.op(&spirv::COMPOSITE_CONSTRUCT, &scalars, ty) } else { scalars[0] }.value
+        })
+    }
 
     /// Stores the converted `value`, whose scalars have the source type `source`.
     #[inline]
     pub fn store(&self, cv: &mut Cv, value: Value, source: Type, attrs: &[(&str, Attr)]) {
-    let Some(bits) = self.buffer.packed_bits else {
-        let (pointer, unit) = (self.unit(cv, self.index), self.buffer.unit);
-        let value = if cv.ty(value) == unit { value } else { emit(cv, |e| to_storage(e.of(value), source, unit.element()).value) };
-        cv.op_with(&spirv::STORE, &[pointer, value], &[], attrs);
-        return;
-    };
-    emit(cv, |e| {
-        let value = e.of(value);
-        for (lane, position) in self.scalars(e.of(self.index), value.ty).into_iter().enumerate() {
-            let offset = bit_offset(position, bits);
-            let mask = e.number(self.buffer.unit, low_mask(bits));
-            let others = (!(mask << offset).folded()).folded();
-            let scalar = if value.ty.is_vector() { value.extract(lane, value.ty.element()) } else { value };
-            let moved = (to_field(scalar, source, mask) << offset).folded();
-            let word = self.word(position, bits);
-            if super::atomic::is_shared(self.buffer.class) {
-                super::atomic::update(&spirv::ATOMIC_AND, word, others, self.buffer.class);
-                super::atomic::update(&spirv::ATOMIC_OR, word, moved, self.buffer.class);
+        let Some(bits) = self.buffer.packed_bits else {
+            let (pointer, unit) = (self.unit(cv, self.index), self.buffer.unit);
+            let value = if cv.ty(value) == unit {
+                value
             } else {
-                let merged = (e.op(&spirv::LOAD, &[word], mask.ty) & others) | moved;
-                e.with(|cv| cv.op(&spirv::STORE, &[word.value, merged.value], &[]));
+                emit(cv, |e| to_storage(e.of(value), source, unit.element()).value)
+            };
+            cv.op_with(&spirv::STORE, &[pointer, value], &[], attrs);
+            return;
+        };
+        emit(cv, |e| {
+            let value = e.of(value);
+            for (lane, position) in self.scalars(e.of(self.index), value.ty).into_iter().enumerate() {
+                let offset = bit_offset(position, bits);
+                let mask = e.number(self.buffer.unit, low_mask(bits));
+                let others = (!(mask << offset).folded()).folded();
+                let scalar = if value.ty.is_vector() { value.extract(lane, value.ty.element()) } else { value };
+                let moved = (to_field(scalar, source, mask) << offset).folded();
+                let word = self.word(position, bits);
+                if super::atomic::is_shared(self.buffer.class) {
+                    super::atomic::update(&spirv::ATOMIC_AND, word, others, self.buffer.class);
+                    super::atomic::update(&spirv::ATOMIC_OR, word, moved, self.buffer.class);
+                } else {
+                    let merged = (e.op(&spirv::LOAD, &[word], mask.ty) & others) | moved;
+                    e.with(|cv| cv.op(&spirv::STORE, &[word.value, merged.value], &[]));
+                }
             }
-        }
-    });
-}
+        });
+    }
 }

@@ -4,7 +4,7 @@ use spirl_dialects::arith::AtomicKind;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::TargetEnv;
-use spirl_spirv::{Capability, MemorySemantics, Scope, StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, Capability, MemorySemantics, Scope, StorageClass};
 
 use super::access::{Place, bit_offset, field, from_storage, to_field, to_storage};
 use crate::Cv;
@@ -23,7 +23,10 @@ fn ordering(cv: &Cv, class: StorageClass) -> (Attr, Attr) {
         StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WorkgroupMemory),
         _ => (Scope::Device, MemorySemantics::UniformMemory),
     };
-    (scope.attr(), MemorySemantics(MemorySemantics::AcquireRelease.0 | if cv.state.is_shader { memory.0 } else { 0 }).attr())
+    (
+        scope.attr(),
+        MemorySemantics(MemorySemantics::AcquireRelease.0 | if cv.state.is_shader { memory.0 } else { 0 }).attr(),
+    )
 }
 
 /// The atomic op `def` on `pointer`, which gives the old value.
@@ -45,7 +48,9 @@ fn instruction(kind: AtomicKind, ty: Type, target: &TargetEnv) -> Option<&'stati
         AtomicKind::MinS => &spirv::ATOMIC_S_MIN,
         AtomicKind::MinU => &spirv::ATOMIC_U_MIN,
         AtomicKind::Assign if !ty.is_float() => &spirv::ATOMIC_EXCHANGE,
-        AtomicKind::AddF if ty == Type::F32 && crate::types::can_declare(target, Capability::AtomicFloat32AddEXT) => &spirv::EXT_ATOMIC_F_ADD,
+        AtomicKind::AddF if ty == Type::F32 && crate::types::can_declare(target, Capability::AtomicFloat32AddEXT) => {
+            &spirv::EXT_ATOMIC_F_ADD
+        }
         _ => return None,
     })
 }
@@ -66,13 +71,16 @@ pub(super) fn lower_atomic(cv: &mut Cv, op: OpRef) -> Converted {
             emit(cv, |e| update(def, e.of(pointer), e.of(value), class).value)
         }
         // These leave the neighbours alone if given the right bits for them.
-        (Some(bits), Some(def)) if matches!(kind, AtomicKind::AndI | AtomicKind::OrI | AtomicKind::XorI) => emit(cv, |e| {
-            let (position, mask) = (e.of(place.index), e.number(place.buffer.unit, low_mask(bits)));
-            let offset = bit_offset(position, bits);
-            let moved = to_field(e.of(value), source, mask) << offset;
-            let operand = if kind == AtomicKind::AndI { moved | !(mask << offset) } else { moved };
-            from_storage(field(update(def, place.word(position, bits), operand, class), offset, bits), source, ty).value
-        }),
+        (Some(bits), Some(def)) if matches!(kind, AtomicKind::AndI | AtomicKind::OrI | AtomicKind::XorI) => {
+            emit(cv, |e| {
+                let (position, mask) = (e.of(place.index), e.number(place.buffer.unit, low_mask(bits)));
+                let offset = bit_offset(position, bits);
+                let moved = to_field(e.of(value), source, mask) << offset;
+                let operand = if kind == AtomicKind::AndI { moved | !(mask << offset) } else { moved };
+                from_storage(field(update(def, place.word(position, bits), operand, class), offset, bits), source, ty)
+                    .value
+            })
+        }
         _ => return refuse(format_args!("the target has no atomic {} on {source}", kind.name())),
     };
     cv.replace(op, &[result])
@@ -86,14 +94,24 @@ pub(super) fn lower_generic_atomic(cv: &mut Cv, op: OpRef) -> Converted {
     }
     let (word, packing) = match place.buffer.packed_bits {
         None => (place.unit(cv, place.index), None),
-        Some(bits) => emit(cv, |e| (place.word(e.of(place.index), bits).value, Some((bit_offset(e.of(place.index), bits).value, bits)))),
+        Some(bits) => emit(cv, |e| {
+            (place.word(e.of(place.index), bits).value, Some((bit_offset(e.of(place.index), bits).value, bits)))
+        }),
     };
     let function = [("storage_class", StorageClass::Function.attr())];
-    let (result, guess) = (cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &function), cv.value(&spirv::LOAD, &[word], unit));
+    let (result, guess) = (
+        cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &function),
+        cv.value(&spirv::LOAD, &[word], unit),
+    );
     let (construct, region, header, merge) = crate::scf::begin_loop(cv, &[guess]);
     let expected = cv.arguments(header)[0];
     let current = emit(cv, |e| {
-        from_storage(packing.map_or(e.of(expected), |(offset, bits)| field(e.of(expected), e.of(offset), bits)), source, ty).value
+        from_storage(
+            packing.map_or(e.of(expected), |(offset, bits)| field(e.of(expected), e.of(offset), bits)),
+            source,
+            ty,
+        )
+        .value
     });
     cv.op(&spirv::STORE, &[result, current], &[]);
     cv.map(body.arguments()[0], current);
@@ -108,7 +126,11 @@ pub(super) fn lower_generic_atomic(cv: &mut Cv, op: OpRef) -> Converted {
                 (expected & !(mask << e.of(offset))) | (to_field(updated, source, mask) << e.of(offset))
             },
         );
-        let attrs = [("memory_scope", scope), ("equal_semantics", semantics), ("unequal_semantics", MemorySemantics::None.attr())];
+        let attrs = [
+            ("memory_scope", scope),
+            ("equal_semantics", semantics),
+            ("unequal_semantics", MemorySemantics::None.attr()),
+        ];
         let seen = e.op_with(&spirv::ATOMIC_COMPARE_EXCHANGE, &[e.of(word), desired, expected], unit, &attrs);
         (seen.value, seen.ne(expected).value)
     });

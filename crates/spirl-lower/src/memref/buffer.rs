@@ -55,7 +55,11 @@ pub fn extent(ty: Type) -> Converted<Option<i64>> {
     // MLIR takes the widest span, which is enough unless dimensions overlap.
     let widest = spans.clone().map(|(size, stride)| size * stride).max().unwrap_or(1);
     let last = spans.map(|(size, stride)| (size - 1) * stride.max(0)).sum::<i128>();
-    Ok(Some(if count == 0 { 0 } else { (widest.max(last + 1) + i128::from(strided.offset)).try_into().unwrap_or(i64::MAX) }))
+    Ok(Some(if count == 0 {
+        0
+    } else {
+        (widest.max(last + 1) + i128::from(strided.offset)).try_into().unwrap_or(i64::MAX)
+    }))
 }
 
 impl Setting {
@@ -63,8 +67,12 @@ impl Setting {
     fn stores(&self, ty: Type, class: StorageClass) -> bool {
         let capability = match (class, ty.storage_width()) {
             _ if ty == Type::BF16 && !self.has_scalar(ty) => return false,
-            (StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer, 8) => Capability::StorageBuffer8BitAccess,
-            (StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer, 16) => Capability::StorageBuffer16BitAccess,
+            (StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer, 8) => {
+                Capability::StorageBuffer8BitAccess
+            }
+            (StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer, 16) => {
+                Capability::StorageBuffer16BitAccess
+            }
             (StorageClass::Uniform, 8) => Capability::UniformAndStorageBuffer8BitAccess,
             (StorageClass::Uniform, 16) => Capability::StorageUniform16,
             (StorageClass::PushConstant, 8) => Capability::StoragePushConstant8,
@@ -78,7 +86,13 @@ impl Setting {
     /// The unit of storage for elements of type `element`, the bits of each scalar if they are packed, and the
     /// scalars from one element to the next.
     fn unit(&self, element: Type, class: StorageClass) -> Converted<(Type, Option<u32>, u32)> {
-        let (source, shape) = (Dense::scalar_type(element), self.value_type(element)?);
+        let source = Dense::scalar_type(element);
+        // A target may store a type that it cannot compute with.
+        let shape = if source == element && self.stores(source, class) {
+            self.value_type(element).unwrap_or(element)
+        } else {
+            self.value_type(element)?
+        };
         let scalar = match source {
             _ if source == Type::I1 => Type::int(self.options.bool_bits),
             _ if source.is_index() => self.index_type(),
@@ -94,26 +108,44 @@ impl Setting {
             _ if is_private && source != Type::I1 && !needs_words => shape.element(),
             _ if needs_words && bits >= 32 => Type::int(bits),
             Some(stored) if !needs_words => stored,
-            _ if bits >= 32 || !bits.is_power_of_two() => return refuse(format_args!("the target cannot store {element} in a buffer")),
-            _ if bits >= 8 && !self.options.emulates_narrow => return refuse(format_args!("the target cannot store {element}, and emulation is off")),
-            _ => return Ok((scalar.as_integer().map_or(Type::I32, |(_, sign)| Type::new(TypeKind::Integer(32, sign))), Some(bits), lanes)),
+            _ if bits >= 32 || !bits.is_power_of_two() => {
+                return refuse(format_args!("the target cannot store {element} in a buffer"));
+            }
+            _ if bits >= 8 && !self.options.emulates_narrow => {
+                return refuse(format_args!("the target cannot store {element}, and emulation is off"));
+            }
+            _ => {
+                return Ok((
+                    scalar.as_integer().map_or(Type::I32, |(_, sign)| Type::new(TypeKind::Integer(32, sign))),
+                    Some(bits),
+                    lanes,
+                ));
+            }
         };
         Ok((shape.with_element(unit), None, lanes))
     }
 
     /// The storage behind the memref type `ty`.
     pub fn buffer(&self, ty: Type) -> Converted<Buffer> {
-        let Some(memref) = ty.as_memref().filter(|memref| memref.shape.is_some()) else { return refuse("SPIR-V has no unranked memrefs") };
+        let Some(memref) = ty.as_memref().filter(|memref| memref.shape.is_some()) else {
+            return refuse("SPIR-V has no unranked memrefs");
+        };
         let class = match memref.space.and_then(StorageClass::of) {
             None if self.options.maps_spaces => crate::spaces::storage_class(memref.space, self.is_kernel),
             class => class,
         };
-        let Some(class) = class else { return refuse(format_args!("the memory space of {ty} is not a SPIR-V storage class")) };
+        let Some(class) = class else {
+            return refuse(format_args!("the memory space of {ty} is not a SPIR-V storage class"));
+        };
         if class == StorageClass::Image {
             return super::image::buffer(ty);
         }
         let (unit, packed_bits, lanes) = self.unit(memref.element, class)?;
-        let units = |elements: i64| packed_bits.map_or(Some(elements as u64), |bits| Some((elements as u64).checked_mul((bits * lanes).into())?.div_ceil(32)));
+        let units = |elements: i64| {
+            packed_bits.map_or(Some(elements as u64), |bits| {
+                Some((elements as u64).checked_mul((bits * lanes).into())?.div_ceil(32))
+            })
+        };
         let length = match extent(ty)?.map(|elements| units(elements).and_then(|units| u32::try_from(units).ok())) {
             Some(Some(0)) => return refuse("SPIR-V has no empty arrays"),
             Some(None) => return refuse(format_args!("{ty} has more elements than a SPIR-V array can")),
@@ -121,7 +153,8 @@ impl Setting {
         };
         let bytes = unit.element().storage_width() / 8 * if packed_bits.is_some() { 1 } else { lanes };
         let stride = if types::layout::needs_layout(class) { bytes } else { 0 };
-        let array = length.map_or_else(|| types::runtime_array(unit, stride), |length| types::array(unit, length, stride));
+        let array =
+            length.map_or_else(|| types::runtime_array(unit, stride), |length| types::array(unit, length, stride));
         let is_wrapped = !self.target.has(Capability::Kernel);
         let pointee = match (is_wrapped, length) {
             (true, _) if types::layout::needs_layout(class) => types::structure_at(&[(array, 0)]),
@@ -129,7 +162,8 @@ impl Setting {
             (false, Some(_)) => array,
             (false, None) => unit,
         };
-        let (pointer, unit_pointer, is_array) = (pointer(pointee, class), pointer(unit, class), is_wrapped || length.is_some());
+        let (pointer, unit_pointer, is_array) =
+            (pointer(pointee, class), pointer(unit, class), is_wrapped || length.is_some());
         Ok(Buffer { pointer, pointee, class, unit, unit_pointer, length, is_array, is_wrapped, packed_bits, lanes })
     }
 }

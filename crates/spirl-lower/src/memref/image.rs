@@ -2,8 +2,8 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{Dim, ImageFormat, StorageClass, self as spirv};
 use spirl_spirv::types::{ImageArrayed, ImageDepth, ImageSampling, ImageType, SampledImageType, SamplerUse};
+use spirl_spirv::{self as spirv, Dim, ImageFormat, StorageClass};
 
 use super::Buffer;
 use crate::Cv;
@@ -41,7 +41,18 @@ fn image_type(ty: Type) -> Converted<Type> {
 pub(super) fn buffer(ty: Type) -> Converted<Buffer> {
     let pointee = Type::dialect(SampledImageType(image_type(ty)?));
     let (pointer, class, unit) = (pointer(pointee, StorageClass::UniformConstant), StorageClass::Image, ty.element());
-    Ok(Buffer { pointer, pointee, class, unit, unit_pointer: pointer, length: None, is_array: false, is_wrapped: false, packed_bits: None, lanes: 1 })
+    Ok(Buffer {
+        pointer,
+        pointee,
+        class,
+        unit,
+        unit_pointer: pointer,
+        length: None,
+        is_array: false,
+        is_wrapped: false,
+        packed_bits: None,
+        lanes: 1,
+    })
 }
 
 pub(super) fn lower_load(cv: &mut Cv, op: OpRef) -> Converted {
@@ -62,8 +73,14 @@ pub(super) fn lower_load(cv: &mut Cv, op: OpRef) -> Converted {
         let image = e.op(&spirv::IMAGE, &[e.op(&spirv::LOAD, &[e.of(operands[0])], sampled)], image);
         // The dimension that varies fastest is x.
         let parts: Few<_> = order.iter().rev().map(|&dim| e.of(operands[1 + dim])).collect();
-        let coordinates = if rank == 1 { parts[0] } else { e.op(&spirv::COMPOSITE_CONSTRUCT, &parts, Type::vector(&[rank as i64], parts[0].ty)) };
-        e.op(&spirv::IMAGE_FETCH, &[image, coordinates], Type::vector(&[4], ty.element())).extract(0, ty.element()).value
+        let coordinates = if rank == 1 {
+            parts[0]
+        } else {
+            e.op(&spirv::COMPOSITE_CONSTRUCT, &parts, Type::vector(&[rank as i64], parts[0].ty))
+        };
+        e.op(&spirv::IMAGE_FETCH, &[image, coordinates], Type::vector(&[4], ty.element()))
+            .extract(0, ty.element())
+            .value
     });
     cv.replace(op, &[texel])
 }

@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{StorageClass, self as spirv, types};
+use spirl_spirv::{self as spirv, StorageClass, types};
 
 use crate::Cv;
 use crate::compile::abi::{Parameter, parameters};
@@ -37,7 +37,9 @@ pub fn linear_index(cv: &mut Cv, op: OpRef, memref: Value, indices: &[Value]) ->
         }));
     }
     let ty = op.ty(memref);
-    if let (&[only], true) = (indices, cv.state.options.is_complete && ty.as_memref().is_some_and(|memref| memref.layout.is_none())) {
+    if let (&[only], true) =
+        (indices, cv.state.options.is_complete && ty.as_memref().is_some_and(|memref| memref.layout.is_none()))
+    {
         return Ok(only);
     }
     let strided = ty.as_memref().and_then(|memref| memref.strided());
@@ -69,23 +71,33 @@ pub fn read_layouts(cv: &mut Cv, source: &Body, arguments: &[Value]) -> Converte
         if needs.is_empty() && !ty.dims().contains(&DYNAMIC) {
             continue;
         }
-        let (given, buffer, base): (Few<_>, _, _) = (needs.into_iter().zip(&mut pushed).collect(), cv.state.buffer_of(ty)?, cv.mapped(argument));
+        let (given, buffer, base): (Few<_>, _, _) =
+            (needs.into_iter().zip(&mut pushed).collect(), cv.state.buffer_of(ty)?, cv.mapped(argument));
         let layout = emit(cv, |e| {
             let index_type = e.with(|cv| cv.state.index_type());
             let known = |parameter, number| match given.iter().find(|(own, _)| *own == parameter) {
                 Some(&(_, value)) => Some(e.of(value)),
                 None => (number != DYNAMIC).then(|| e.number(index_type, number)),
             };
-            let mut sizes: Few<_> = ty.dims().iter().enumerate().map(|(dim, &size)| known(Parameter::Size(dim), size)).collect();
+            let mut sizes: Few<_> =
+                ty.dims().iter().enumerate().map(|(dim, &size)| known(Parameter::Size(dim), size)).collect();
             let mut strides: Few<Expr> = Few::new();
             for (dim, &stride) in strided.strides.iter().enumerate().rev() {
-                strides.insert(0, known(Parameter::Stride(dim), stride).or_else(|| Some((*strides.first()? * sizes[dim + 1]?).folded()))?);
+                strides.insert(
+                    0,
+                    known(Parameter::Stride(dim), stride)
+                        .or_else(|| Some((*strides.first()? * sizes[dim + 1]?).folded()))?,
+                );
             }
             if let Some(outermost @ None) = sizes.first_mut() {
                 *outermost = Some(outermost_size(e, e.of(base?), buffer, strides[0]));
             }
             let sizes = sizes.into_iter().map(|size| Some(size?.value)).collect::<Option<_>>()?;
-            Some(Layout { sizes, offset: known(Parameter::Offset, strided.offset)?.value, strides: strides.iter().map(|stride| stride.value).collect() })
+            Some(Layout {
+                sizes,
+                offset: known(Parameter::Offset, strided.offset)?.value,
+                strides: strides.iter().map(|stride| stride.value).collect(),
+            })
         });
         cv.state.layouts.insert(argument, layout.ok_or(Refusal(None))?);
     }
@@ -98,18 +110,24 @@ fn outermost_size<'e>(e: Emitter<'e>, base: Expr<'e>, buffer: super::Buffer, str
         return e.op(&spirv::UNDEF, &[], stride.ty);
     }
     let length = spirv::DIALECT.op("spirv.ArrayLength").expect("the grammar has this instruction");
-    let units = e.op_with(length, &[base], Type::I32, &[("literals", Attr::array([Attr::unit(), Attr::i32(0)]))]).convert(&spirv::U_CONVERT, stride.ty);
-    let elements = buffer.packed_bits.map_or(units, |bits| ((units * i64::from(32 / bits)) / i64::from(buffer.lanes)).folded());
+    let units = e
+        .op_with(length, &[base], Type::I32, &[("literals", Attr::array([Attr::unit(), Attr::i32(0)]))])
+        .convert(&spirv::U_CONVERT, stride.ty);
+    let elements =
+        buffer.packed_bits.map_or(units, |bits| ((units * i64::from(32 / bits)) / i64::from(buffer.lanes)).folded());
     (elements / stride).folded()
 }
 
 fn push_constants(cv: &mut Cv, count: usize) -> Converted<Vec<Value>> {
     if !cv.state.is_shader {
-        return refuse("OpenCL has no push constants for dynamic sizes and strides; only the outermost size may be dynamic");
+        return refuse(
+            "OpenCL has no push constants for dynamic sizes and strides; only the outermost size may be dynamic",
+        );
     }
     let (ty, class) = (cv.state.index_type(), StorageClass::PushConstant);
     let members: Vec<_> = (0..count as u32).map(|member| (ty, member * ty.storage_width() / 8)).collect();
-    let block = crate::gpu::address_of(cv, Global::Fresh("__push_constants__"), pointer(types::structure_at(&members), class));
+    let block =
+        crate::gpu::address_of(cv, Global::Fresh("__push_constants__"), pointer(types::structure_at(&members), class));
     let load = |member| {
         let member = constant(cv, Attr::i32(member as i32));
         let address = cv.value(&spirv::ACCESS_CHAIN, &[block, member], pointer(ty, class));
@@ -122,10 +140,17 @@ fn layout_of(cv: &mut Cv, op: OpRef) -> Converted<Layout> {
     let ty = op.operand_type(0);
     let layout = cv.state.layouts.get(&op.operand(0)).cloned().or_else(|| {
         let strided = ty.as_memref()?.strided().filter(|_| cv.state.options.is_complete)?;
-        let mut numbers = |numbers: &[i64]| numbers.iter().map(|&number| (number != DYNAMIC).then(|| index(cv, number))).collect::<Option<Few<_>>>();
-        Some(Layout { sizes: numbers(ty.dims())?, offset: numbers(&[strided.offset])?[0], strides: numbers(&strided.strides)? })
+        let mut numbers = |numbers: &[i64]| {
+            numbers.iter().map(|&number| (number != DYNAMIC).then(|| index(cv, number))).collect::<Option<Few<_>>>()
+        };
+        Some(Layout {
+            sizes: numbers(ty.dims())?,
+            offset: numbers(&[strided.offset])?[0],
+            strides: numbers(&strided.strides)?,
+        })
     });
-    layout.map_or_else(|| refuse(format_args!("the sizes of {ty} are only known if it is an argument of the kernel")), Ok)
+    layout
+        .map_or_else(|| refuse(format_args!("the sizes of {ty} are only known if it is an argument of the kernel")), Ok)
 }
 
 pub(super) fn lower_dim(cv: &mut Cv, op: OpRef) -> Converted {
@@ -135,7 +160,8 @@ pub(super) fn lower_dim(cv: &mut Cv, op: OpRef) -> Converted {
         Some(&size) => size,
         None => emit(cv, |e| {
             let all = sizes.iter().map(|&size| e.of(size)).enumerate();
-            all.reduce(|(_, picked), (number, size)| (number, picked.unless(e.of(dim).eq(number as i64), size))).map_or(dim, |(_, size)| size.value)
+            all.reduce(|(_, picked), (number, size)| (number, picked.unless(e.of(dim).eq(number as i64), size)))
+                .map_or(dim, |(_, size)| size.value)
         }),
     };
     if cv.defined_by(size, &spirv::UNDEF).is_some() {

@@ -10,16 +10,16 @@ mod variables;
 use spirl_dialects::memref;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, StorageClass};
 
-pub use self::access::{Place, element_pointer, memory_attrs};
+pub use self::access::{Place, memory_attrs};
 pub use self::atomic::is_native_atomic;
 pub use self::buffer::{Buffer, extent};
 pub use self::layout::{Layout, linear_index, read_layouts, strided_index};
 pub use self::variables::allocate;
 use crate::expr::constant;
-use spirl_spirv::types::pointer;
 use crate::{Cv, Row};
+use spirl_spirv::types::pointer;
 
 /// The patterns for `memref`.
 pub static PATTERNS: &[Row] = &[
@@ -35,7 +35,10 @@ pub static PATTERNS: &[Row] = &[
     (&memref::DIM, layout::lower_dim),
     (&memref::EXTRACT_STRIDED_METADATA, layout::lower_metadata),
     (&memref::CAST, forward),
-    (&memref::ASSUME_ALIGNMENT, |cv, op| if cv.state.options.is_complete { forward(cv, op) } else { Err(Refusal(None)) }),
+    (
+        &memref::ASSUME_ALIGNMENT,
+        |cv, op| if cv.state.options.is_complete { forward(cv, op) } else { Err(Refusal(None)) },
+    ),
     (&memref::REINTERPRET_CAST, lower_reinterpret_cast),
     (&memref::MEMORY_SPACE_CAST, lower_space_cast),
     (&memref::EXTRACT_ALIGNED_POINTER_AS_INDEX, |cv, op| cv.rename(op, &spirv::CONVERT_PTR_TO_U).map(drop)),
@@ -44,7 +47,11 @@ pub static PATTERNS: &[Row] = &[
 /// The source of a view, if it has the same converted type.
 fn same_pointer(cv: &mut Cv, op: OpRef) -> Converted<Value> {
     let (source, ty) = (cv.operand(op, 0)?, cv.result_type(op)?);
-    if cv.ty(source) == ty { Ok(source) } else { refuse(format_args!("a SPIR-V pointer cannot change from {} to {ty}", cv.ty(source))) }
+    if cv.ty(source) == ty {
+        Ok(source)
+    } else {
+        refuse(format_args!("a SPIR-V pointer cannot change from {} to {ty}", cv.ty(source)))
+    }
 }
 
 fn forward(cv: &mut Cv, op: OpRef) -> Converted {
@@ -61,7 +68,9 @@ fn lower_reinterpret_cast(cv: &mut Cv, op: OpRef) -> Converted {
         // An offset that the type knows is added by each access.
         (_, [0]) => None,
         _ if strided.offset != DYNAMIC => None,
-        _ if cv.state.buffer_of(op.operand_type(0))?.is_array => return refuse("a pointer to an array cannot be offset"),
+        _ if cv.state.buffer_of(op.operand_type(0))?.is_array => {
+            return refuse("a pointer to an array cannot be offset");
+        }
         (&[offset], _) => Some(cv.get(op, offset)?),
         (_, offsets) => Some(constant(cv, Attr::int(cv.state.index_type(), offsets.first().copied().unwrap_or(0)))),
     };

@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
-use spirl_spirv::{StorageClass, self as spirv};
+use spirl_spirv::{self as spirv, StorageClass};
 
 use crate::Cv;
 use crate::lowering::Global;
@@ -13,8 +13,15 @@ pub fn allocate(cv: &mut Cv, ty: Type, initial: Option<Value>) -> Converted<Valu
     match buffer.class {
         _ if buffer.length.is_none() => refuse(format_args!("a kernel cannot allocate {ty}, whose size is not fixed")),
         StorageClass::Workgroup => Ok(crate::gpu::address_of(cv, Global::Fresh("__workgroup_mem__"), buffer.pointer)),
-        StorageClass::Private if cv.state.options.is_complete => Ok(crate::gpu::address_of(cv, Global::Fresh("__private_mem__"), buffer.pointer)),
-        StorageClass::Function => Ok(cv.value_with(&spirv::VARIABLE, initial.as_slice(), buffer.pointer, &[("storage_class", buffer.class.attr())])),
+        StorageClass::Private if cv.state.options.is_complete => {
+            Ok(crate::gpu::address_of(cv, Global::Fresh("__private_mem__"), buffer.pointer))
+        }
+        StorageClass::Function => Ok(cv.value_with(
+            &spirv::VARIABLE,
+            initial.as_slice(),
+            buffer.pointer,
+            &[("storage_class", buffer.class.attr())],
+        )),
         _ => refuse(format_args!("a kernel can only allocate workgroup or private memory, not {ty}")),
     }
 }
@@ -26,7 +33,8 @@ pub(super) fn lower_alloc(cv: &mut Cv, op: OpRef) -> Converted {
 
 pub(super) fn lower_dealloc(cv: &mut Cv, op: OpRef) -> Converted {
     let buffer = cv.state.buffer_of(op.operand_type(0))?;
-    let is_variable = buffer.length.is_some() && (buffer.class == StorageClass::Workgroup || cv.state.options.is_complete);
+    let is_variable =
+        buffer.length.is_some() && (buffer.class == StorageClass::Workgroup || cv.state.options.is_complete);
     if is_variable { Ok(()) } else { refuse("a kernel can only free what it has allocated") }
 }
 
@@ -46,7 +54,11 @@ pub(super) fn lower_get_global(cv: &mut Cv, op: OpRef) -> Converted {
             let value = if buffer.is_wrapped { Attr::array([elements]) } else { elements };
             Some(cv.value_with(&spirv::CONSTANT, &[], buffer.pointee, &[("value", value)]))
         }
-        Some(_) => return refuse("a global with an initial value must be constant; pass other data as an argument of the kernel"),
+        Some(_) => {
+            return refuse(
+                "a global with an initial value must be constant; pass other data as an argument of the kernel",
+            );
+        }
     };
     let variable = allocate(cv, op.result_type(), initial)?;
     cv.replace(op, &[variable])

@@ -15,11 +15,20 @@ pub(super) static HANDLERS: &[Row] = &[
     (&cf::COND_BR, conditional_branch),
     (&cf::SWITCH, |cx| {
         let flag = cx.operand(0).int()?;
-        branch(cx, cf::cases(cx.op).iter().position(|(value, _)| value.resize(flag.width(), true) == *flag).map_or(0, |case| case + 1))
+        branch(
+            cx,
+            cf::cases(cx.op)
+                .iter()
+                .position(|(value, _)| value.resize(flag.width(), true) == *flag)
+                .map_or(0, |case| case + 1),
+        )
     }),
     (&cf::ASSERT, |cx| match cx.operand(0).truth()? {
         true => Ok(()),
-        false => trap(format_args!("an assertion failed: {}", cx.op.attr("msg").and_then(Attr::as_str).map_or("", Sym::as_str))),
+        false => trap(format_args!(
+            "an assertion failed: {}",
+            cx.op.attr("msg").and_then(Attr::as_str).map_or("", Sym::as_str)
+        )),
     }),
     (&scf::IF, |cx| enter(cx, usize::from(!cx.operand(0).truth()?))),
     (&scf::EXECUTE_REGION, |cx| enter(cx, 0)),
@@ -38,7 +47,11 @@ pub(super) static HANDLERS: &[Row] = &[
     }),
     (&scf::CONDITION, |cx| {
         let (parent, passed) = (parent(cx)?.id, cx.all(&cx.op.operands()[1..]));
-        if cx.operand(0).truth()? { cx.jump(scf::body(cx.op.ir, parent, 1), passed) } else { end_loop(cx, parent, passed) }
+        if cx.operand(0).truth()? {
+            cx.jump(scf::body(cx.op.ir, parent, 1), passed)
+        } else {
+            end_loop(cx, parent, passed)
+        }
     }),
     (&scf::YIELD, yield_to_parent),
     (&memref::ALLOCA_SCOPE_RETURN, yield_to_parent),
@@ -96,7 +109,8 @@ fn end_loop(cx: &mut Cx, op: Op, results: Vec<Val>) -> Ran {
 
 /// Runs the body of the `scf.for` op `op` at `counter`, or leaves it.
 fn next_round(cx: &mut Cx, op: OpRef, counter: Int, mut carried: Vec<Val>) -> Ran {
-    let (upper, step, signed) = (cx.get(op.operand(1)).int()?, cx.get(op.operand(2)).int()?, op.attr("unsignedCmp").is_none());
+    let (upper, step, signed) =
+        (cx.get(op.operand(1)).int()?, cx.get(op.operand(2)).int()?, op.attr("unsignedCmp").is_none());
     if counter.compare(upper, signed).is_ge() {
         return end_loop(cx, op.id, carried);
     }
@@ -111,7 +125,10 @@ fn next_round(cx: &mut Cx, op: OpRef, counter: Int, mut carried: Vec<Val>) -> Ra
 fn yield_to_parent(cx: &mut Cx) -> Ran {
     let (parent, values) = (parent(cx)?, cx.all(cx.op.operands()));
     if parent.is(&scf::FOR) {
-        let (counter, step) = (cx.get(parent.ir.arguments(scf::body(parent.ir, parent.id, 0))[0]).int()?, cx.get(parent.operand(2)).int()?);
+        let (counter, step) = (
+            cx.get(parent.ir.arguments(scf::body(parent.ir, parent.id, 0))[0]).int()?,
+            cx.get(parent.operand(2)).int()?,
+        );
         if counter.overflows(step, parent.attr("unsignedCmp").is_none(), Int::add) {
             return trap("the counter of a loop overflows");
         }

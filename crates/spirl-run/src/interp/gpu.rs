@@ -45,7 +45,9 @@ impl Dispatch {
         Ok(match which {
             BuiltIn::LocalInvocationId => it.local,
             BuiltIn::WorkgroupId => it.group,
-            BuiltIn::GlobalInvocationId => std::array::from_fn(|dim| it.group[dim].wrapping_mul(self.size[dim]).wrapping_add(it.local[dim])),
+            BuiltIn::GlobalInvocationId => {
+                std::array::from_fn(|dim| it.group[dim].wrapping_mul(self.size[dim]).wrapping_add(it.local[dim]))
+            }
             BuiltIn::WorkgroupSize => self.size,
             BuiltIn::NumWorkgroups => self.groups,
             BuiltIn::LocalInvocationIndex => return one(self.number(it)),
@@ -54,12 +56,14 @@ impl Dispatch {
             BuiltIn::SubgroupSize => return one(self.subgroup),
             BuiltIn::NumSubgroups => return one(self.size.iter().product::<u32>().div_ceil(self.subgroup)),
             _ => return trap(format_args!("the interpreter has no built-in {which}")),
-        }[..].into())
+        }[..]
+            .into())
     }
 }
 
 fn id(cx: &mut Cx, which: BuiltIn) -> Ran {
-    let number = cx.world.dispatch.built_in(which, cx.it)?[gpu::dimension(cx.op).map_or(0, |dimension| dimension as usize)];
+    let number =
+        cx.world.dispatch.built_in(which, cx.it)?[gpu::dimension(cx.op).map_or(0, |dimension| dimension as usize)];
     cx.give(cx.index(number.into()))
 }
 
@@ -69,7 +73,11 @@ fn ids([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 
 impl<'m> World<'m> {
     /// Runs `function` in every invocation, with the arguments that `arguments` gives each.
-    pub(super) fn run_dispatch(&mut self, function: OpRef<'m>, arguments: impl Fn(&mut Self) -> Ran<Vec<Val>>) -> Result {
+    pub(super) fn run_dispatch(
+        &mut self,
+        function: OpRef<'m>,
+        arguments: impl Fn(&mut Self) -> Ran<Vec<Val>>,
+    ) -> Result {
         const MAX_INVOCATIONS: u64 = 1 << 16;
         if self.dispatch.size.iter().fold(1u64, |count, &size| count.saturating_mul(size.into())) > MAX_INVOCATIONS {
             return Err(function.bare_error(format_args!("a workgroup may have at most {MAX_INVOCATIONS} invocations")));
@@ -79,7 +87,9 @@ impl<'m> World<'m> {
             self.shared.clear();
             let members = ids(self.dispatch.size).map(|local| {
                 let mut it = Invocation { local, group, ..Invocation::default() };
-                arguments(self).and_then(|arguments| it.enter(body, arguments)).map_err(|trap| self.error(&it, function, trap))?;
+                arguments(self)
+                    .and_then(|arguments| it.enter(body, arguments))
+                    .map_err(|trap| self.error(&it, function, trap))?;
                 Ok(it)
             });
             let mut members = members.collect::<Result<Vec<_>>>()?;
@@ -91,7 +101,8 @@ impl<'m> World<'m> {
 
 /// Runs the `gpu.func` `kernel`, a member of `module`, on one binding for each argument.
 pub fn run_gpu_kernel(module: &OpRef, kernel: OpRef, dispatch: Dispatch, bindings: &mut [Binding]) -> Result {
-    let memories: Vec<_> = bindings.iter_mut().map(|binding| Memory::bytes(std::mem::take(&mut binding.bytes))).collect();
+    let memories: Vec<_> =
+        bindings.iter_mut().map(|binding| Memory::bytes(std::mem::take(&mut binding.bytes))).collect();
     let (body, mut world) = (kernel.region(0), World::new(module, dispatch.index_bits, dispatch));
     let outcome = world.run_dispatch(kernel, |world| {
         let values = body.arguments().iter().enumerate().map(|(position, &argument)| {
@@ -99,7 +110,12 @@ pub fn run_gpu_kernel(module: &OpRef, kernel: OpRef, dispatch: Dispatch, binding
             let Some((memory, binding)) = memories.get(position).zip(bindings.get(position)) else {
                 return world.variable(Name::Value(address(body.ir), argument), ty, ty.dims());
             };
-            let view = View { memory: memory.clone(), offset: binding.layout.offset, sizes: binding.sizes[..].into(), strides: binding.layout.strides[..].into() };
+            let view = View {
+                memory: memory.clone(),
+                offset: binding.layout.offset,
+                sizes: binding.sizes[..].into(),
+                strides: binding.layout.strides[..].into(),
+            };
             if ty.is_memref() { Ok(view.into()) } else { world.load(&view, 0, ty) }
         });
         values.collect()

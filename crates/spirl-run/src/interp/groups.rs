@@ -34,7 +34,11 @@ pub(super) struct Group {
 impl Group {
     /// The first operand of the member in `lane`; poison if it takes no part.
     pub fn value_in(&self, lane: i64) -> Val {
-        self.members.iter().find(|member| i64::from(member.0) == lane).map(|member| member.1[0].clone()).unwrap_or_default()
+        self.members
+            .iter()
+            .find(|member| i64::from(member.0) == lane)
+            .map(|member| member.1[0].clone())
+            .unwrap_or_default()
     }
 
     /// The first operands of the members whose lanes `takes` accepts, combined in order.
@@ -49,7 +53,9 @@ fn waits_at<'m>(it: &Invocation<'m>) -> Option<OpRef<'m>> {
 }
 
 fn is_for_workgroup(op: OpRef) -> bool {
-    op.is(&gpu::BARRIER) || op.is(&gpu::ALL_REDUCE) || Scope::of(op.attr("execution_scope")).is_some_and(|scope| scope != Scope::Subgroup)
+    op.is(&gpu::BARRIER)
+        || op.is(&gpu::ALL_REDUCE)
+        || Scope::of(op.attr("execution_scope")).is_some_and(|scope| scope != Scope::Subgroup)
 }
 
 /// Runs a workgroup to its end.
@@ -60,17 +66,25 @@ pub(super) fn run_workgroup<'m>(world: &mut World<'m>, members: &mut [Invocation
         let times: Vec<_> = members.iter().map(time).collect();
         let (size, mut has_moved) = (world.dispatch.subgroup as usize, false);
         for (subgroup, times) in members.chunks_mut(size).zip(times.chunks(size)) {
-            let at_subgroup_op = subgroup.iter().zip(times).filter(|(it, _)| waits_at(it).is_some_and(|op| !is_for_workgroup(op)));
+            let at_subgroup_op =
+                subgroup.iter().zip(times).filter(|(it, _)| waits_at(it).is_some_and(|op| !is_for_workgroup(op)));
             let Some(earliest) = at_subgroup_op.map(|(_, time)| time).min() else { continue };
-            together(world, subgroup.iter_mut().zip(times).filter(|(_, time)| *time == earliest).map(|(it, _)| it).collect())?;
+            together(
+                world,
+                subgroup.iter_mut().zip(times).filter(|(_, time)| *time == earliest).map(|(it, _)| it).collect(),
+            )?;
             has_moved = true;
         }
         if has_moved {
             continue;
         }
-        let Some((first, op)) = members.iter().enumerate().find_map(|(number, it)| Some((number, waits_at(it)?))) else { return Ok(()) };
+        let Some((first, op)) = members.iter().enumerate().find_map(|(number, it)| Some((number, waits_at(it)?)))
+        else {
+            return Ok(());
+        };
         if let Some(absent) = times.iter().position(|time| *time != times[first]) {
-            let cause = format!("a barrier is divergent: invocation ({}) does not come to it", List(members[absent].local));
+            let cause =
+                format!("a barrier is divergent: invocation ({}) does not come to it", List(members[absent].local));
             return Err(world.error(&members[first], op, Trap(cause)));
         }
         together(world, members.iter_mut().collect())?;
@@ -81,7 +95,9 @@ pub(super) fn run_workgroup<'m>(world: &mut World<'m>, members: &mut [Invocation
 fn together<'m>(world: &mut World<'m>, members: Vec<&mut Invocation<'m>>) -> Result {
     let Some(op) = members.first().and_then(|it| waits_at(it)) else { return Ok(()) };
     let lanes = if is_for_workgroup(op) { u32::MAX } else { world.dispatch.subgroup };
-    let operands = |it: &Invocation| op.operands().iter().map(|operand| it.frames[it.frames.len() - 1].values[operand.index()].clone()).collect();
+    let operands = |it: &Invocation| {
+        op.operands().iter().map(|operand| it.frames[it.frames.len() - 1].values[operand.index()].clone()).collect()
+    };
     let group = Group { members: members.iter().map(|it| (world.dispatch.number(it) % lanes, operands(it))).collect() };
     let mut shared = None;
     for (it, &(lane, _)) in members.into_iter().zip(&group.members) {
@@ -113,22 +129,27 @@ fn results_for(cx: &mut Cx, group: &Group, lane: u32) -> Ran<Vec<Val>> {
             let [offset, width] = ["offset", "width"].map(|name| op.int_attr(name).unwrap_or(1));
             Ok(vec![group.value_in(own / width * width + (own + offset) % width), (own < width).into()])
         }
-        def if def == &gpu::SUBGROUP_BROADCAST => {
-            Ok(vec![group.value_in(op.operands().get(1).map_or(Ok(group.members[0].0.into()), |&lane| cx.get(lane).number())?)])
+        def if def == &gpu::SUBGROUP_BROADCAST => Ok(vec![
+            group.value_in(op.operands().get(1).map_or(Ok(group.members[0].0.into()), |&lane| cx.get(lane).number())?),
+        ]),
+        def if def == &gpu::ALL_REDUCE || def == &gpu::SUBGROUP_REDUCE => {
+            reduce(cx, group, lane).map(|total| vec![total])
         }
-        def if def == &gpu::ALL_REDUCE || def == &gpu::SUBGROUP_REDUCE => reduce(cx, group, lane).map(|total| vec![total]),
         _ => super::spirv::group_result(cx, group, lane).map(|result| vec![result]),
     }
 }
 
 fn reduce(cx: &mut Cx, group: &Group, lane: u32) -> Ran<Val> {
     let (op, ty) = (cx.op, cx.op.result_type());
-    let (size, stride) = (op.int_attr("cluster_size").map(|size| size as u32), op.int_attr("cluster_stride").unwrap_or(1) as u32);
+    let (size, stride) =
+        (op.int_attr("cluster_size").map(|size| size as u32), op.int_attr("cluster_stride").unwrap_or(1) as u32);
     let cluster = |lane: u32| size.map(|size| (lane % stride, lane / stride / size));
     let total = group.fold(
         |other| cluster(other) == cluster(lane),
         |lhs, rhs| match op.attr("op").and_then(Reduction::of) {
-            Some(kind) => by_lane(ty, |lane| cx.world.combine(kind.op(ty.element()), op, lhs.lane(lane), rhs.lane(lane), ty.element())),
+            Some(kind) => by_lane(ty, |lane| {
+                cx.world.combine(kind.op(ty.element()), op, lhs.lane(lane), rhs.lane(lane), ty.element())
+            }),
             None => cx.run_region(vec![lhs, rhs])?.pop().map_or_else(|| trap("the reduction yields nothing"), Ok),
         },
     )?;

@@ -44,9 +44,11 @@ impl Host<'_> {
 /// Runs the function `main` of `module`, with `launch` for its kernels and `print` for its output.
 pub fn run_main(module: &OpRef, main: OpRef, launch: &dyn Fn(Launch) -> Result, print: &dyn Fn(&str)) -> Result {
     let host = Host { launch, print, error: RefCell::default() };
-    let (mut world, mut it) = (World { host: Some(&host), ..World::new(module, 64, Dispatch::default()) }, Invocation::default());
+    let (mut world, mut it) =
+        (World { host: Some(&host), ..World::new(module, 64, Dispatch::default()) }, Invocation::default());
     let body = main.ir.inner(main.id).filter(|_| main.region(0).arguments().is_empty());
-    it.enter(body.ok_or_else(|| main.bare_error("@main must take no arguments"))?, Vec::new()).map_err(|trap| world.error(&it, main, trap))?;
+    it.enter(body.ok_or_else(|| main.bare_error("@main must take no arguments"))?, Vec::new())
+        .map_err(|trap| world.error(&it, main, trap))?;
     world.run(&mut it, None)
 }
 
@@ -59,7 +61,11 @@ pub(super) static HANDLERS: &[Row] = &[
     (&gpu::DEALLOC, |_| Ok(())),
     (&gpu::ALLOC, |cx| {
         let (ty, mut dynamic) = (cx.op.result_type(), cx.numbers(cx.op.group("dynamicSizes"))?.into_iter());
-        let sizes: Few<_> = ty.dims().iter().map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0).max(0) } else { size }).collect();
+        let sizes: Few<_> = ty
+            .dims()
+            .iter()
+            .map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0).max(0) } else { size })
+            .collect();
         cx.give(cx.world.allocate(ty, &sizes)?)
     }),
     (&gpu::MEMCPY, |cx| {
@@ -94,14 +100,26 @@ fn launch(cx: &mut Cx) -> Ran {
     for &argument in arguments {
         let (ty, value) = (cx.op.ty(argument), cx.get(argument));
         let element = if ty.is_memref() { ty.element() } else { ty };
-        let view = if ty.is_memref() { passed_view(value, ty)? } else { cx.world.allocate(Type::memref(&[], ty, None, None), &[])? };
+        let view = if ty.is_memref() {
+            passed_view(value, ty)?
+        } else {
+            cx.world.allocate(Type::memref(&[], ty, None, None), &[])?
+        };
         if !ty.is_memref() {
             cx.world.store(&view, 0, ty, value)?;
         }
-        let copy = packed(&view, vec![0; (shape::product(&view.sizes) as u64 * element_bits(element)).div_ceil(32) as usize * 4]);
+        let copy = packed(
+            &view,
+            vec![0; (shape::product(&view.sizes) as u64 * element_bits(element)).div_ceil(32) as usize * 4],
+        );
         copy_elements([cx.world, &device], &view, &copy, element)?;
-        let own = value.view().ok().filter(|_| !memref::layout::is_identity(ty)).map_or(copy.clone(), |own| (*own).clone());
-        bindings.push(Binding { bytes: copy.memory.take_bytes(), sizes: own.sizes.to_vec(), layout: Strided { offset: own.offset, strides: own.strides[..].into() } });
+        let own =
+            value.view().ok().filter(|_| !memref::layout::is_identity(ty)).map_or(copy.clone(), |own| (*own).clone());
+        bindings.push(Binding {
+            bytes: copy.memory.take_bytes(),
+            sizes: own.sizes.to_vec(),
+            layout: Strided { offset: own.offset, strides: own.strides[..].into() },
+        });
         views.push((view, element));
     }
     let [groups, size] = [0, 3].map(|first| std::array::from_fn(|dim| sizes[first + dim] as u32));
@@ -132,7 +150,13 @@ fn scalar_text(value: &Val, ty: Type) -> String {
 }
 
 /// The elements of `shape` from lane `first` on, each level within `marks`: its opening, separator and closing.
-fn nested(out: &mut String, shape: &[i64], first: i64, marks: &dyn Fn(usize) -> [String; 3], element: &dyn Fn(i64) -> Ran<String>) -> Ran {
+fn nested(
+    out: &mut String,
+    shape: &[i64],
+    first: i64,
+    marks: &dyn Fn(usize) -> [String; 3],
+    element: &dyn Fn(i64) -> Ran<String>,
+) -> Ran {
     let Some((&size, inner)) = shape.split_first() else { return element(first).map(|text| out.push_str(&text)) };
     let [open, separator, close] = marks(inner.len());
     out.push_str(&open);
@@ -149,7 +173,9 @@ fn print_vector(cx: &mut Cx) -> Ran {
     if let Some(&value) = cx.op.operands().first() {
         let ty = cx.op.ty(value);
         let shape = if ty.is_vector() && ty.dims().is_empty() { &[1] } else { ty.dims() };
-        nested(&mut text, shape, 0, &|_| ["( ", ", ", " )"].map(String::from), &|lane| Ok(scalar_text(&cx.get(value).lane(lane as usize), ty.element())))?;
+        nested(&mut text, shape, 0, &|_| ["( ", ", ", " )"].map(String::from), &|lane| {
+            Ok(scalar_text(&cx.get(value).lane(lane as usize), ty.element()))
+        })?;
     }
     text += match cx.op.attr("punctuation").and_then(Punctuation::of).map(Punctuation::name) {
         _ if cx.op.attr("stringLiteral").is_some() => "",
@@ -165,9 +191,22 @@ fn print_vector(cx: &mut Cx) -> Ran {
 
 fn print_memref(cx: &Cx, view: &View, ty: Type) -> Ran<String> {
     let (rank, mut text) = (view.sizes.len(), String::new());
-    let _ = writeln!(text, "Unranked Memref base@ = 0x0 rank = {rank} offset = {} sizes = [{}] strides = [{}] data = ", view.offset, List(&view.sizes), List(&view.strides));
-    let marks = |inner: usize| ["[".into(), if inner == 0 { format!(", {:rank$}", "") } else { format!(", \n{:1$}", "", rank - inner) }, "]".into()];
-    let element = |lane| Ok(scalar_text(&cx.world.load(view, view.position(&shape::delinear(&view.sizes, lane)), ty)?, ty));
+    let _ = writeln!(
+        text,
+        "Unranked Memref base@ = 0x0 rank = {rank} offset = {} sizes = [{}] strides = [{}] data = ",
+        view.offset,
+        List(&view.sizes),
+        List(&view.strides)
+    );
+    let marks = |inner: usize| {
+        [
+            "[".into(),
+            if inner == 0 { format!(", {:rank$}", "") } else { format!(", \n{:1$}", "", rank - inner) },
+            "]".into(),
+        ]
+    };
+    let element =
+        |lane| Ok(scalar_text(&cx.world.load(view, view.position(&shape::delinear(&view.sizes, lane)), ty)?, ty));
     nested(&mut text, if rank == 0 { &[1] } else { &view.sizes }, 0, &marks, &element)?;
     Ok(text + "\n")
 }
@@ -176,7 +215,11 @@ fn print_memref(cx: &Cx, view: &View, ty: Type) -> Ran<String> {
 pub(super) fn call_external(cx: &mut Cx, name: &str, arguments: &[Val]) -> Ran {
     let element = || cx.op.operand_type(0).element();
     let text = match (name, arguments) {
-        (_, [memref, value]) if name.starts_with("fillResource") => return fill(cx, &*memref.view()?, element(), value),
+        (_, [memref, value])
+            if ["fillResource", "fillF32Buffer", "fillI32Buffer"].iter().any(|stem| name.starts_with(stem)) =>
+        {
+            return fill(cx, &*memref.view()?, element(), value);
+        }
         (_, [memref]) if name.starts_with("printMemref") => print_memref(cx, &*memref.view()?, element())?,
         ("printI64" | "printU64" | "printF32" | "printF64", [value]) => scalar_text(value, element()),
         ("printNewline", []) => "\n".into(),

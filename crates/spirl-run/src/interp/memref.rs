@@ -28,7 +28,9 @@ pub(super) static HANDLERS: &[Row] = &[
             None => Ok(cx.operand(0).clone()),
         })
     }),
-    (&memref::GENERIC_ATOMIC_RMW, |cx| update(cx, 0, |cx, old| Ok(cx.run_region(vec![old])?.pop().unwrap_or_default()))),
+    (&memref::GENERIC_ATOMIC_RMW, |cx| {
+        update(cx, 0, |cx, old| Ok(cx.run_region(vec![old])?.pop().unwrap_or_default()))
+    }),
     (&memref::COPY, copy),
     (&memref::ALLOC, allocate),
     (&memref::ALLOCA, allocate),
@@ -42,7 +44,8 @@ pub(super) static HANDLERS: &[Row] = &[
     (&memref::RANK, |cx| cx.give(cx.index(cx.operand(0).view()?.sizes.len() as i64))),
     (&memref::EXTRACT_STRIDED_METADATA, |cx| {
         let view = cx.operand(0).view()?;
-        let numbers: Vec<_> = [view.offset].iter().chain(&view.sizes).chain(&view.strides).map(|&number| cx.index(number)).collect();
+        let numbers: Vec<_> =
+            [view.offset].iter().chain(&view.sizes).chain(&view.strides).map(|&number| cx.index(number)).collect();
         cx.give_all([View::whole(view.memory.clone(), &[]).into()].into_iter().chain(numbers))
     }),
     (&memref::CAST, alias),
@@ -63,7 +66,9 @@ pub(super) static HANDLERS: &[Row] = &[
     (&memref::EXPAND_SHAPE, expand),
     (&memref::RESHAPE, |cx| {
         let (view, shape, ty) = (cx.operand(0).view()?, cx.operand(1).view()?, cx.op.operand_type(1).element());
-        let sizes = (0..shape.sizes[0]).map(|dim| cx.world.load(&shape, shape.position(&[dim]), ty)?.number()).collect::<Ran<Few<_>>>()?;
+        let sizes = (0..shape.sizes[0])
+            .map(|dim| cx.world.load(&shape, shape.position(&[dim]), ty)?.number())
+            .collect::<Ran<Few<_>>>()?;
         cx.give(View { offset: view.offset, ..View::whole(view.memory.clone(), &sizes) })
     }),
 ];
@@ -71,7 +76,9 @@ pub(super) static HANDLERS: &[Row] = &[
 /// Whether a memref of type `ty` lies in workgroup memory.
 fn is_workgroup(ty: Type) -> bool {
     layout::space(ty).is_some_and(|space| {
-        space.as_i64() == Some(3) || AddressSpace::of(space) == Some(AddressSpace::Workgroup) || StorageClass::of(space) == Some(StorageClass::Workgroup)
+        space.as_i64() == Some(3)
+            || AddressSpace::of(space) == Some(AddressSpace::Workgroup)
+            || StorageClass::of(space) == Some(StorageClass::Workgroup)
     })
 }
 
@@ -83,18 +90,33 @@ fn lanes(element: Type) -> u64 {
 impl World<'_> {
     /// The step at which `lane` of the element at `position` lies.
     fn step_of(&self, view: &View, position: i64, element: Type, lane: usize) -> u64 {
-        (position as u64).saturating_mul(lanes(element)).saturating_add(lane as u64).saturating_mul(view.memory.step(self.width(element.element())))
+        (position as u64)
+            .saturating_mul(lanes(element))
+            .saturating_add(lane as u64)
+            .saturating_mul(view.memory.step(self.width(element.element())))
     }
 
     /// The element of type `element` at `position`.
     pub(super) fn load(&self, view: &View, position: i64, element: Type) -> Ran<Val> {
-        by_lane(element, |lane| view.memory.read(self.step_of(view, position, element, lane), element.element(), self.width(element.element())))
+        by_lane(element, |lane| {
+            view.memory.read(
+                self.step_of(view, position, element, lane),
+                element.element(),
+                self.width(element.element()),
+            )
+        })
     }
 
     /// Writes the element of type `element` at `position`.
     pub(super) fn store(&self, view: &View, position: i64, element: Type, value: &Val) -> Ran {
         let mut lanes = 0..lane_count(element).unwrap_or(1);
-        lanes.try_for_each(|lane| view.memory.write(self.step_of(view, position, element, lane), self.width(element.element()), value.lane(lane)))
+        lanes.try_for_each(|lane| {
+            view.memory.write(
+                self.step_of(view, position, element, lane),
+                self.width(element.element()),
+                value.lane(lane),
+            )
+        })
     }
 
     /// A new memref of type `ty` with these sizes. A kernel finds poison in it, and the host zeros.
@@ -102,10 +124,16 @@ impl World<'_> {
         let scalar = ty.element().element();
         let fill = if self.host.is_some() { self.narrowed(Scalar::of(scalar, 0), scalar) } else { Val::Poison };
         let mut view = View::whole(Memory::cells(0, Val::Poison)?, sizes);
-        if let Some(layout) = layout::strided(ty).filter(|layout| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC)) {
+        if let Some(layout) =
+            layout::strided(ty).filter(|layout| layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC))
+        {
             (view.offset, view.strides) = (layout.offset, layout.strides[..].into());
         }
-        let count = if sizes.contains(&0) { 0 } else { view.position(&sizes.iter().map(|size| size - 1).collect::<Few<_>>()) as u64 + 1 };
+        let count = if sizes.contains(&0) {
+            0
+        } else {
+            view.position(&sizes.iter().map(|size| size - 1).collect::<Few<_>>()) as u64 + 1
+        };
         Ok(View { memory: Memory::cells(count.saturating_mul(lanes(ty.element())), fill)?, ..view })
     }
 
@@ -140,7 +168,9 @@ pub(super) fn copy_elements(worlds: [&World; 2], from: &View, to: &View, element
     if from.sizes != to.sizes {
         return trap(format_args!("a copy goes from the sizes [{}] to [{}]", List(&from.sizes), List(&to.sizes)));
     }
-    shape::positions(&from.sizes).try_for_each(|at| worlds[1].store(to, to.position(&at), element, &worlds[0].load(from, from.position(&at), element)?))
+    shape::positions(&from.sizes).try_for_each(|at| {
+        worlds[1].store(to, to.position(&at), element, &worlds[0].load(from, from.position(&at), element)?)
+    })
 }
 
 fn copy(cx: &mut Cx) -> Ran {
@@ -149,7 +179,8 @@ fn copy(cx: &mut Cx) -> Ran {
 
 fn allocate(cx: &mut Cx) -> Ran {
     let (ty, mut dynamic) = (cx.op.result_type(), cx.numbers(cx.op.operands())?.into_iter());
-    let sizes: Few<_> = ty.dims().iter().map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0) } else { size }).collect();
+    let sizes: Few<_> =
+        ty.dims().iter().map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0) } else { size }).collect();
     if sizes.iter().any(|&size| size < 0) {
         return trap("the size of an allocation is negative");
     }
@@ -164,7 +195,8 @@ fn get_global(cx: &mut Cx) -> Ran {
     }
     let value = cx.world.variable(Name::Symbol(name), ty, ty.dims())?;
     if !is_workgroup(ty) {
-        let (view, initial) = (value.view()?, cx.world.module.member(name).and_then(|global| global.attr("initial_value")?.as_dense()));
+        let (view, initial) =
+            (value.view()?, cx.world.module.member(name).and_then(|global| global.attr("initial_value")?.as_dense()));
         for (position, scalar) in initial.into_iter().flat_map(Dense::iter).enumerate() {
             cx.world.store(&view, position as i64, ty.element(), &cx.world.narrowed(scalar, ty.element()))?;
         }
@@ -190,17 +222,32 @@ fn subview(cx: &mut Cx) -> Ran {
     let (view, [offsets, sizes, steps]) = (cx.operand(0).view()?, slice(cx)?);
     if !sizes.contains(&0) {
         view.checked_position(&offsets)?;
-        view.checked_position(&(0..sizes.len()).map(|dim| offsets[dim].saturating_add((sizes[dim] - 1).saturating_mul(steps[dim]))).collect::<Few<_>>())?;
+        view.checked_position(
+            &(0..sizes.len())
+                .map(|dim| offsets[dim].saturating_add((sizes[dim] - 1).saturating_mul(steps[dim])))
+                .collect::<Few<_>>(),
+        )?;
     }
     let strides: Few<_> = steps.iter().zip(&view.strides).map(|(step, stride)| step.wrapping_mul(*stride)).collect();
     let dropped = layout::dropped_by(cx.op).unwrap_or_default();
-    cx.give(View { memory: view.memory.clone(), offset: view.position(&offsets), sizes: layout::kept(&sizes, &dropped), strides: layout::kept(&strides, &dropped) })
+    cx.give(View {
+        memory: view.memory.clone(),
+        offset: view.position(&offsets),
+        sizes: layout::kept(&sizes, &dropped),
+        strides: layout::kept(&strides, &dropped),
+    })
 }
 
 fn collapse(cx: &mut Cx) -> Ran {
     let (view, groups) = (cx.operand(0).view()?, memref::groups(cx.op));
-    let stride = |group: &Few<usize>| group.iter().rfind(|&&dim| view.sizes[dim] != 1).or(group.last()).map_or(1, |&dim| view.strides[dim]);
-    cx.give(View { sizes: layout::collapsed_shape(&view.sizes, &groups), strides: groups.iter().map(stride).collect(), ..(*view).clone() })
+    let stride = |group: &Few<usize>| {
+        group.iter().rfind(|&&dim| view.sizes[dim] != 1).or(group.last()).map_or(1, |&dim| view.strides[dim])
+    };
+    cx.give(View {
+        sizes: layout::collapsed_shape(&view.sizes, &groups),
+        strides: groups.iter().map(stride).collect(),
+        ..(*view).clone()
+    })
 }
 
 fn expand(cx: &mut Cx) -> Ran {

@@ -26,7 +26,15 @@ type Handler = fn(&mut Cx) -> Ran;
 type Row = (&'static OpDef, Handler);
 
 static HANDLERS: LazyLock<Table<Handler>> = LazyLock::new(|| {
-    let all = [control::HANDLERS, gpu::HANDLERS, groups::HANDLERS, host::HANDLERS, memref::HANDLERS, scalar::HANDLERS, vector::HANDLERS];
+    let all = [
+        control::HANDLERS,
+        gpu::HANDLERS,
+        groups::HANDLERS,
+        host::HANDLERS,
+        memref::HANDLERS,
+        scalar::HANDLERS,
+        vector::HANDLERS,
+    ];
     Table::new(all.into_iter().chain(spirv::HANDLERS.iter().copied()).flatten().copied())
 });
 
@@ -95,7 +103,18 @@ fn address(ir: &Body) -> usize {
 
 impl<'m> World<'m> {
     fn new(module: &'m OpRef<'m>, index_bits: u32, dispatch: Dispatch) -> Self {
-        Self { module, index_bits, dispatch, globals: HashMap::new(), shared: HashMap::new(), orders: HashMap::new(), constants: HashMap::new(), specializations: Vec::new(), handlers: HashMap::new(), host: None }
+        Self {
+            module,
+            index_bits,
+            dispatch,
+            globals: HashMap::new(),
+            shared: HashMap::new(),
+            orders: HashMap::new(),
+            constants: HashMap::new(),
+            specializations: Vec::new(),
+            handlers: HashMap::new(),
+            host: None,
+        }
     }
 
     /// The bits of a scalar of type `ty`.
@@ -121,7 +140,8 @@ impl<'m> World<'m> {
             }
             it.frame().next = ir.next(id);
             let op = OpRef { ir, id, outer: None };
-            let handler = *self.handlers.entry(op.def()).or_insert_with(|| handler(op.def()).unwrap_or(scalar::evaluate));
+            let handler =
+                *self.handlers.entry(op.def()).or_insert_with(|| handler(op.def()).unwrap_or(scalar::evaluate));
             handler(&mut Cx { world: self, it, op }).map_err(|trap| self.error(it, op, trap))?;
         }
         Ok(())
@@ -130,7 +150,11 @@ impl<'m> World<'m> {
     fn error(&self, it: &Invocation, op: OpRef, Trap(cause): Trap) -> Error {
         match self.host {
             Some(host) => host.take_error().unwrap_or_else(|| op.bare_error(cause)),
-            None => op.bare_error(format_args!("{cause}, in invocation ({}) of workgroup ({})", List(it.local), List(it.group))),
+            None => op.bare_error(format_args!(
+                "{cause}, in invocation ({}) of workgroup ({})",
+                List(it.local),
+                List(it.group)
+            )),
         }
     }
 }
@@ -206,9 +230,13 @@ impl<'m> Cx<'_, 'm> {
     /// Runs the one block of the op's region at once, and returns the operands of its terminator.
     fn run_region(&mut self, arguments: Vec<Val>) -> Ran<Vec<Val>> {
         let (ir, resume) = (self.op.ir, self.it.frame().next);
-        let Some((block, last)) = ir.entry_of(self.op.id, 0).and_then(|block| Some((block, ir.last_op(block)?))) else { return Ok(Vec::new()) };
+        let Some((block, last)) = ir.entry_of(self.op.id, 0).and_then(|block| Some((block, ir.last_op(block)?))) else {
+            return Ok(Vec::new());
+        };
         self.jump(block, arguments)?;
-        self.world.run(self.it, Some(last)).or_else(|error| trap(error.message().split(", in invocation").next().unwrap_or_default()))?;
+        self.world
+            .run(self.it, Some(last))
+            .or_else(|error| trap(error.message().split(", in invocation").next().unwrap_or_default()))?;
         self.it.frame().next = resume;
         Ok(self.all(ir.operands(last)))
     }
@@ -230,7 +258,11 @@ fn handler(def: &'static OpDef) -> Option<Handler> {
 
 /// The kind of op that has the meaning of this one: itself, or MLIR's op for the same SPIR-V instruction.
 fn meaning(def: &'static OpDef) -> &'static OpDef {
-    if def.evaluate.is_some() { def } else { spirl_spirv::Instruction::of(def).and_then(|instruction| instruction.own_op()).unwrap_or(def) }
+    if def.evaluate.is_some() {
+        def
+    } else {
+        spirl_spirv::Instruction::of(def).and_then(|instruction| instruction.own_op()).unwrap_or(def)
+    }
 }
 
 /// Whether the interpreter can run ops of this kind.

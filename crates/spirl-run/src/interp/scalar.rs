@@ -47,15 +47,20 @@ impl World<'_> {
 
     /// Result `result`, with elements of type `ty`, of an op of kind `def` on scalars. `op` has the attributes.
     pub(super) fn apply(&self, def: &OpDef, op: OpRef, operands: &[Val], (result, ty): (usize, Type)) -> Ran<Val> {
-        let Some(evaluate) = def.evaluate else { return trap(format_args!("the interpreter cannot run '{}'", def.name)) };
-        let scalars = operands.iter().map(|operand| if let Val::Scalar(scalar) = operand { Some(scalar.clone()) } else { None });
+        let Some(evaluate) = def.evaluate else {
+            return trap(format_args!("the interpreter cannot run '{}'", def.name));
+        };
+        let scalars =
+            operands.iter().map(|operand| if let Val::Scalar(scalar) = operand { Some(scalar.clone()) } else { None });
         let Some(operands) = scalars.collect::<Option<Few<_>>>() else { return Ok(Val::Poison) };
         let outcome = evaluate(&Eval { op, operands: &operands, result, ty, width: self.width(ty), is_folding: false });
         let divides = || ["div", "rem", "Div", "Rem", "Mod"].iter().any(|word| def.name.contains(word));
         match (outcome, &operands[..]) {
             (Some(_), [Scalar::Int(lhs), Scalar::Int(rhs)]) if breaks_promise(op, lhs, rhs) => Ok(Val::Poison),
             (Some(scalar), _) => Ok(scalar.into()),
-            (None, [_, Scalar::Int(divisor)]) if divides() => trap(if divisor.is_zero() { "division by zero" } else { "a signed division overflows" }),
+            (None, [_, Scalar::Int(divisor)]) if divides() => {
+                trap(if divisor.is_zero() { "division by zero" } else { "a signed division overflows" })
+            }
             (None, _) => Ok(Val::Poison),
         }
     }
@@ -75,7 +80,9 @@ fn breaks_promise(op: OpRef, lhs: &Int, rhs: &Int) -> bool {
         _ => return false,
     };
     let flags = arith::overflow_flags(op);
-    [arith::NO_SIGNED_WRAP, arith::NO_UNSIGNED_WRAP].into_iter().any(|flag| flags & flag != 0 && lhs.overflows(rhs, flag == arith::NO_SIGNED_WRAP, operation))
+    [arith::NO_SIGNED_WRAP, arith::NO_UNSIGNED_WRAP]
+        .into_iter()
+        .any(|flag| flags & flag != 0 && lhs.overflows(rhs, flag == arith::NO_SIGNED_WRAP, operation))
 }
 
 /// Runs a constant or an elementwise op.
@@ -100,9 +107,12 @@ pub(super) fn evaluate(cx: &mut Cx) -> Ran {
 
 /// What is not selected may be poison.
 pub(super) fn select(cx: &mut Cx) -> Ran {
-    let arm = |condition: &Val| condition.truth().map_or(&Val::Poison, |holds| cx.operand(if holds { 1 } else { 2 })).clone();
+    let arm =
+        |condition: &Val| condition.truth().map_or(&Val::Poison, |holds| cx.operand(if holds { 1 } else { 2 })).clone();
     let result = match cx.operand(0) {
-        Val::List(conditions) => Val::list(conditions.iter().enumerate().map(|(lane, condition)| arm(condition).lane(lane))),
+        Val::List(conditions) => {
+            Val::list(conditions.iter().enumerate().map(|(lane, condition)| arm(condition).lane(lane)))
+        }
         condition => arm(condition),
     };
     cx.give(result)

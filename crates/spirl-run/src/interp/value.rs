@@ -110,7 +110,9 @@ impl Memory {
 
     pub fn cells(count: u64, fill: Val) -> Ran<Self> {
         if count > MAX_CELLS {
-            return trap(format_args!("an allocation of {count} scalars is over the interpreter's limit of {MAX_CELLS}"));
+            return trap(format_args!(
+                "an allocation of {count} scalars is over the interpreter's limit of {MAX_CELLS}"
+            ));
         }
         Ok(Self(Rc::new(RefCell::new(Storage::Cells(vec![fill; count as usize])))))
     }
@@ -138,7 +140,11 @@ impl Memory {
     }
 
     fn check(&self, at: u64, width: u32) -> Ran {
-        if at.saturating_add(self.step(width)) > self.steps() { trap("an access is out of the bounds of its buffer") } else { Ok(()) }
+        if at.saturating_add(self.step(width)) > self.steps() {
+            trap("an access is out of the bounds of its buffer")
+        } else {
+            Ok(())
+        }
     }
 
     /// The scalar of type `ty`, which has `width` bits, at step `at`.
@@ -148,7 +154,10 @@ impl Memory {
             Storage::Cells(cells) => cells[at as usize].clone(),
             Storage::Bytes(bytes) => {
                 let (stored, shift) = (stored_bits(width), (at % 8) as u32);
-                let bits = Int::from_le_bytes(stored + shift, &bytes[at as usize / 8..][..(stored + shift).div_ceil(8) as usize]);
+                let bits = Int::from_le_bytes(
+                    stored + shift,
+                    &bytes[at as usize / 8..][..(stored + shift).div_ceil(8) as usize],
+                );
                 Scalar::from_bits(ty, bits.lshr(shift).resize(width, false)).into()
             }
         })
@@ -191,7 +200,11 @@ pub struct View {
 impl View {
     /// All of `memory` in row-major order.
     pub fn whole(memory: Memory, sizes: &[i64]) -> Self {
-        let mut strides: Few<_> = sizes.iter().rev().scan(1i64, |next, &size| Some(std::mem::replace(next, next.saturating_mul(size)))).collect();
+        let mut strides: Few<_> = sizes
+            .iter()
+            .rev()
+            .scan(1i64, |next, &size| Some(std::mem::replace(next, next.saturating_mul(size))))
+            .collect();
         strides.reverse();
         Self { memory, offset: 0, sizes: sizes.into(), strides }
     }
@@ -202,7 +215,10 @@ impl View {
 
     /// The position of the element at `indices`, which need not be in bounds.
     pub fn position(&self, indices: &[i64]) -> i64 {
-        indices.iter().zip(&self.strides).fold(self.offset, |sum, (&index, &stride)| sum.wrapping_add(index.wrapping_mul(stride)))
+        indices
+            .iter()
+            .zip(&self.strides)
+            .fold(self.offset, |sum, (&index, &stride)| sum.wrapping_add(index.wrapping_mul(stride)))
     }
 
     /// The position of the element at `indices`.

@@ -25,7 +25,15 @@ pub(super) static HANDLERS: &[Row] = &[
     (&vector::INSERT_STRIDED_SLICE, |cx| overlay(cx, &vector::integers(cx.op.ir, cx.op.id, "offsets"))),
     (&vector::TRANSPOSE, |cx| {
         let order = cx.op.array_attr("permutation");
-        build(cx, |cx, at| Ok(pick(cx, 0, &(0..at.len() as i64).filter_map(|dim| Some(at[order.iter().position(|&own| own == dim)?])).collect::<Few<_>>())))
+        build(cx, |cx, at| {
+            Ok(pick(
+                cx,
+                0,
+                &(0..at.len() as i64)
+                    .filter_map(|dim| Some(at[order.iter().position(|&own| own == dim)?]))
+                    .collect::<Few<_>>(),
+            ))
+        })
     }),
     (&vector::SHUFFLE, shuffle),
     (&vector::INTERLEAVE, |cx| cx.give(by_lane(cx.op.result_type(), |lane| Ok(cx.operand(lane % 2).lane(lane / 2)))?)),
@@ -45,7 +53,9 @@ pub(super) static HANDLERS: &[Row] = &[
     (&vector::LOAD, |cx| read(cx, |_, _, at| Ok(Some(at.into())))),
     (&vector::STORE, |cx| write(cx, 0, |_, _, at| Ok(Some(at.into())))),
     (&vector::MASKED_LOAD, |cx| read(cx, |cx, lane, at| Ok(is_on(cx, lane)?.then(|| at.into())))),
-    (&vector::MASKED_STORE, |cx| write(cx, cx.op.operands().len() - 1, |cx, lane, at| Ok(is_on(cx, lane)?.then(|| at.into())))),
+    (&vector::MASKED_STORE, |cx| {
+        write(cx, cx.op.operands().len() - 1, |cx, lane, at| Ok(is_on(cx, lane)?.then(|| at.into())))
+    }),
     (&vector::EXPAND_LOAD, |cx| read(cx, compacted)),
     (&vector::COMPRESS_STORE, |cx| write(cx, cx.op.operands().len() - 1, compacted)),
     (&vector::GATHER, |cx| read(cx, indexed)),
@@ -81,7 +91,9 @@ fn is_inside(at: &[i64], shape: &[i64]) -> bool {
 fn extract(cx: &mut Cx) -> Ran {
     let outer = mixed(cx, &vector::position(cx.op))?;
     let rest = dims(cx, 0).len() - outer.len();
-    build(cx, |cx, at| Ok(if is_inside(&outer, dims(cx, 0)) { pick(cx, 0, &[&outer, &at[..rest]].concat()) } else { Val::Poison }))
+    build(cx, |cx, at| {
+        Ok(if is_inside(&outer, dims(cx, 0)) { pick(cx, 0, &[&outer, &at[..rest]].concat()) } else { Val::Poison })
+    })
 }
 
 fn insert(cx: &mut Cx) -> Ran {
@@ -95,7 +107,11 @@ fn overlay(cx: &mut Cx, offsets: &[i64]) -> Ran {
     build(cx, |cx, at| {
         let relative = shifted(at, offsets, -1);
         let (outer, inner) = relative.split_at(leading);
-        Ok(if outer.iter().all(|&index| index == 0) && is_inside(inner, dims(cx, 0)) { pick(cx, 0, inner) } else { pick(cx, 1, at) })
+        Ok(if outer.iter().all(|&index| index == 0) && is_inside(inner, dims(cx, 0)) {
+            pick(cx, 0, inner)
+        } else {
+            pick(cx, 1, at)
+        })
     })
 }
 
@@ -134,7 +150,9 @@ fn masked(cx: &mut Cx) -> Ran {
     let mut results = cx.run_region(Vec::new())?;
     cx.it.mask = None;
     if let (Some(&fallback), [result]) = (cx.op.operands().get(1), &mut results[..]) {
-        *result = by_lane(cx.op.result_type(), |lane| Ok(if mask.lane(lane).truth()? { &*result } else { cx.get(fallback) }.lane(lane)))?;
+        *result = by_lane(cx.op.result_type(), |lane| {
+            Ok(if mask.lane(lane).truth()? { &*result } else { cx.get(fallback) }.lane(lane))
+        })?;
     }
     cx.give_all(results)
 }
@@ -158,9 +176,11 @@ fn finish(cx: &mut Cx, mut lanes: Vec<Val>) -> Ran {
 
 fn reduce(cx: &mut Cx, reduced: &[i64]) -> Ran {
     let (source, ty) = (dims(cx, 0), cx.op.result_type());
-    let mut sums: Vec<_> = (0..shape::count(ty)).map(|lane| cx.op.operands().get(1).map(|&acc| cx.get(acc).lane(lane))).collect();
+    let mut sums: Vec<_> =
+        (0..shape::count(ty)).map(|lane| cx.op.operands().get(1).map(|&acc| cx.get(acc).lane(lane))).collect();
     for (lane, at) in positions(source).enumerate() {
-        let kept: Few<_> = at.iter().zip(0..).filter(|(_, dim)| !reduced.contains(dim)).map(|(&index, _)| index).collect();
+        let kept: Few<_> =
+            at.iter().zip(0..).filter(|(_, dim)| !reduced.contains(dim)).map(|(&index, _)| index).collect();
         let (sum, element) = (&mut sums[linear(ty.dims(), &kept) as usize], cx.operand(0).lane(lane));
         if is_unmasked(cx, lane as i64)? {
             *sum = Some(sum.take().map_or(Ok(element.clone()), |sum| combine(cx, sum, element))?);
@@ -171,9 +191,13 @@ fn reduce(cx: &mut Cx, reduced: &[i64]) -> Ran {
 }
 
 fn scan(cx: &mut Cx) -> Ran {
-    let (along, is_inclusive) = (cx.op.int_attr("reduction_dim").unwrap_or(0) as usize, cx.op.attr("inclusive").and_then(Attr::as_bool) == Some(true));
+    let (along, is_inclusive) = (
+        cx.op.int_attr("reduction_dim").unwrap_or(0) as usize,
+        cx.op.attr("inclusive").and_then(Attr::as_bool) == Some(true),
+    );
     let (source, mut lanes) = (dims(cx, 0), Vec::<Val>::new());
-    let (mut last, step) = (cx.operand(1).lanes(shape::count(cx.op.operand_type(1))), shape::product(&source[along + 1..]) as usize);
+    let (mut last, step) =
+        (cx.operand(1).lanes(shape::count(cx.op.operand_type(1))), shape::product(&source[along + 1..]) as usize);
     for (lane, mut at) in positions(source).enumerate() {
         let (index, line) = (at.remove(along), linear(dims(cx, 1), &at) as usize);
         last[line] = match (index, is_inclusive) {
@@ -189,11 +213,16 @@ fn scan(cx: &mut Cx) -> Ran {
 /// `sum` combined with the product of two factors, which are widened to its type first.
 fn accumulate(cx: &Cx, sum: Option<Val>, factors: [Val; 2]) -> Ran<Val> {
     let element = cx.op.result_type().element();
-    let (widen, multiply) = if element.is_float() { (&arith::EXTF, &arith::MULF) } else { (&arith::EXTSI, &arith::MULI) };
+    let (widen, multiply) =
+        if element.is_float() { (&arith::EXTF, &arith::MULF) } else { (&arith::EXTSI, &arith::MULI) };
     let [lhs, rhs] = factors.map(|factor| cx.world.apply(widen, cx.op, &[factor], (0, element)));
     let (lhs, rhs) = (lhs?, rhs?);
     match sum {
-        Some(sum) if element.is_float() && cx.op.is(&vector::OUTER_PRODUCT) && Kind::of_op(cx.op).op(element) == Some(&arith::ADDF) => {
+        Some(sum)
+            if element.is_float()
+                && cx.op.is(&vector::OUTER_PRODUCT)
+                && Kind::of_op(cx.op).op(element) == Some(&arith::ADDF) =>
+        {
             cx.world.apply(&math::FMA, cx.op, &[lhs, rhs, sum], (0, element))
         }
         Some(sum) => combine(cx, sum, cx.world.combine(multiply, cx.op, lhs, rhs, element)?),
@@ -206,7 +235,8 @@ fn contract(cx: &mut Cx) -> Ran {
     let extents: Few<_> = contraction.extents(cx.op).iter().map(|dim| dim.size).collect();
     let mut sums = cx.operand(2).lanes(shape::count(cx.op.result_type()));
     for (round, at) in positions(&extents).enumerate() {
-        let [lhs, rhs, sum] = contraction.loops.each_ref().map(|loops| loops.iter().map(|&dim| at[dim]).collect::<Few<_>>());
+        let [lhs, rhs, sum] =
+            contraction.loops.each_ref().map(|loops| loops.iter().map(|&dim| at[dim]).collect::<Few<_>>());
         let sum = &mut sums[linear(dims(cx, 2), &sum) as usize];
         if is_unmasked(cx, round as i64)? {
             *sum = accumulate(cx, Some(sum.clone()), [pick(cx, 0, &lhs), pick(cx, 1, &rhs)])?;
@@ -238,7 +268,9 @@ fn compacted(cx: &Cx, lane: usize, _: &[i64]) -> Ran<Option<Few<i64>>> {
 }
 
 fn indexed(cx: &Cx, lane: usize, _: &[i64]) -> Ran<Option<Few<i64>>> {
-    is_on(cx, lane)?.then(|| cx.get(cx.op.group("indices")[0]).lane(lane).number().map(|offset| [offset][..].into())).transpose()
+    is_on(cx, lane)?
+        .then(|| cx.get(cx.op.group("indices")[0]).lane(lane).number().map(|offset| [offset][..].into()))
+        .transpose()
 }
 
 /// For each lane of a vector of type `ty`, the position of its element in the op's memref.
@@ -251,7 +283,12 @@ fn places(cx: &Cx, ty: Type, reach: Reach) -> Ran<(std::rc::Rc<View>, Type, Vec<
         let mut indices = start.clone();
         indices.iter_mut().rev().zip(offsets.iter().rev()).for_each(|(index, offset)| *index += offset);
         // A gather counts in memory, not along one dimension.
-        if cx.op.is(&vector::GATHER) || cx.op.is(&vector::SCATTER) { Ok(view.position(&indices)) } else { view.checked_position(&indices) }.map(Some)
+        if cx.op.is(&vector::GATHER) || cx.op.is(&vector::SCATTER) {
+            Ok(view.position(&indices))
+        } else {
+            view.checked_position(&indices)
+        }
+        .map(Some)
     });
     Ok((view.clone(), element, places.collect::<Ran<_>>()?))
 }
@@ -260,15 +297,24 @@ fn read(cx: &mut Cx, reach: Reach) -> Ran {
     let ty = cx.op.result_type();
     let (view, element, places) = places(cx, ty, reach)?;
     let fallback = |lane| Ok(cx.operand(cx.op.operands().len() - 1).lane(lane));
-    let mut lanes = places.into_iter().enumerate().map(|(lane, place)| place.map_or_else(|| fallback(lane), |at| cx.world.load(&view, at, element)));
-    cx.give(if element == ty { lanes.next().unwrap_or(Ok(Val::Poison))? } else { Val::List(lanes.collect::<Ran<_>>()?) })
+    let mut lanes = places
+        .into_iter()
+        .enumerate()
+        .map(|(lane, place)| place.map_or_else(|| fallback(lane), |at| cx.world.load(&view, at, element)));
+    cx.give(if element == ty {
+        lanes.next().unwrap_or(Ok(Val::Poison))?
+    } else {
+        Val::List(lanes.collect::<Ran<_>>()?)
+    })
 }
 
 fn write(cx: &mut Cx, operand: usize, reach: Reach) -> Ran {
     let (ty, value) = (cx.op.operand_type(operand), cx.operand(operand));
     let (view, element, places) = places(cx, ty, reach)?;
     let mut stores = places.into_iter().enumerate().filter_map(|(lane, place)| Some((lane, place?)));
-    stores.try_for_each(|(lane, at)| cx.world.store(&view, at, element, &if element == ty { value.clone() } else { value.lane(lane) }))
+    stores.try_for_each(|(lane, at)| {
+        cx.world.store(&view, at, element, &if element == ty { value.clone() } else { value.lane(lane) })
+    })
 }
 
 fn transfer(cx: &mut Cx) -> Ran {
@@ -276,19 +322,34 @@ fn transfer(cx: &mut Cx) -> Ran {
     let (ty, element) = (cx.op.ty(transfer.vector), cx.op.ty(transfer.base).element());
     let (view, start, order) = (cx.get(transfer.base).view()?, cx.numbers(&transfer.indices)?, transfer.mask_order());
     let (outer, width) = (&ty.dims()[..transfer.along.len()], lane_count(element).unwrap_or(1));
-    let (mask, mask_shape) = (transfer.mask.map(|mask| cx.get(mask)).or(cx.it.mask.as_ref()), order.iter().map(|&dim| outer[dim]).collect::<Few<_>>());
+    let (mask, mask_shape) = (
+        transfer.mask.map(|mask| cx.get(mask)).or(cx.it.mask.as_ref()),
+        order.iter().map(|&dim| outer[dim]).collect::<Few<_>>(),
+    );
     let mut lanes = Vec::new();
     for (row, at) in positions(outer).enumerate() {
         let mut indices = start.clone();
         transfer.along.iter().zip(&at).for_each(|(dim, offset)| dim.iter().for_each(|&dim| indices[dim] += offset));
-        let overruns = |(dim, &promised): (&Option<usize>, &bool)| !promised && dim.is_some_and(|dim| indices[dim] >= view.sizes[dim]);
+        let overruns = |(dim, &promised): (&Option<usize>, &bool)| {
+            !promised && dim.is_some_and(|dim| indices[dim] >= view.sizes[dim])
+        };
         let in_mask = linear(&mask_shape, &order.iter().map(|&dim| at[dim]).collect::<Few<_>>()) as usize;
-        let is_on = mask.map_or(Ok(true), |mask| mask.lane(in_mask).truth())? && !transfer.along.iter().zip(&transfer.in_bounds).any(overruns);
+        let is_on = mask.map_or(Ok(true), |mask| mask.lane(in_mask).truth())?
+            && !transfer.along.iter().zip(&transfer.in_bounds).any(overruns);
         let place = is_on.then(|| view.checked_position(&indices)).transpose()?;
         if cx.op.is(&vector::TRANSFER_READ) {
-            lanes.extend(place.map_or(Ok(cx.get(cx.op.group("padding")[0]).clone()), |at| cx.world.load(&view, at, element))?.lanes(width));
+            lanes.extend(
+                place
+                    .map_or(Ok(cx.get(cx.op.group("padding")[0]).clone()), |at| cx.world.load(&view, at, element))?
+                    .lanes(width),
+            );
         } else if let Some(at) = place {
-            cx.world.store(&view, at, element, &by_lane(element, |lane| Ok(cx.get(transfer.vector).lane(row * width + lane)))?)?;
+            cx.world.store(
+                &view,
+                at,
+                element,
+                &by_lane(element, |lane| Ok(cx.get(transfer.vector).lane(row * width + lane)))?,
+            )?;
         }
     }
     cx.give(Val::list(lanes))

@@ -32,13 +32,17 @@ impl Features {
             Capability::VariablePointers => ("variablePointers", self.v11.variable_pointers),
             Capability::VulkanMemoryModel => ("vulkanMemoryModel", self.v12.vulkan_memory_model),
             Capability::DotProduct => ("shaderIntegerDotProduct", self.v13.shader_integer_dot_product),
-            Capability::AtomicFloat32AddEXT => ("shaderBufferFloat32AtomicAdd", self.atomic_float.shader_buffer_float32_atomic_add),
+            Capability::AtomicFloat32AddEXT => {
+                ("shaderBufferFloat32AtomicAdd", self.atomic_float.shader_buffer_float32_atomic_add)
+            }
             Capability::BFloat16TypeKHR => ("shaderBFloat16Type", vk::FALSE),
             Capability::GroupNonUniformVote => subgroup("subgroup vote operations", Subgroup::VOTE),
             Capability::GroupNonUniformArithmetic => subgroup("subgroup arithmetic operations", Subgroup::ARITHMETIC),
             Capability::GroupNonUniformBallot => subgroup("subgroup ballot operations", Subgroup::BALLOT),
             Capability::GroupNonUniformShuffle => subgroup("subgroup shuffle operations", Subgroup::SHUFFLE),
-            Capability::GroupNonUniformShuffleRelative => subgroup("subgroup relative shuffle operations", Subgroup::SHUFFLE_RELATIVE),
+            Capability::GroupNonUniformShuffleRelative => {
+                subgroup("subgroup relative shuffle operations", Subgroup::SHUFFLE_RELATIVE)
+            }
             Capability::GroupNonUniformClustered => subgroup("subgroup clustered operations", Subgroup::CLUSTERED),
             Capability::GroupNonUniformQuad => subgroup("subgroup quad operations", Subgroup::QUAD),
             _ => return None,

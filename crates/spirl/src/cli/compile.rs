@@ -27,8 +27,12 @@ const EXAMPLES: &str = "Examples:
 pub fn flags() -> [Arg; 5] {
     let targets = PossibleValuesParser::new(Target::ALL.map(|target| target.name));
     [
-        valued("target", "TARGET", "The target of a module without a spirv.target_env").value_parser(targets).default_value(Target::default().name),
-        valued("capability", "NAMES", "SPIR-V capabilities to add to the target").action(ArgAction::Append).value_delimiter(','),
+        valued("target", "TARGET", "The target of a module without a spirv.target_env")
+            .value_parser(targets)
+            .default_value(Target::default().name),
+        valued("capability", "NAMES", "SPIR-V capabilities to add to the target")
+            .action(ArgAction::Append)
+            .value_delimiter(','),
         valued("module", "NAME", "Take only the gpu.module or spirv.module with this name"),
         switch("fast-math", "Give every float op all fast-math flags"),
         switch("use-64bit-index", "Make index 64 bits wide"),
@@ -37,7 +41,8 @@ pub fn flags() -> [Arg; 5] {
 
 fn capability(name: &str) -> Result<Capability, Failure> {
     Capability::named(name).ok_or_else(|| {
-        let near = nearest(name, Capability::DEF.cases.iter().map(|case| case.0)).map(|near| format!("; did you mean '{near}'?"));
+        let near = nearest(name, Capability::DEF.cases.iter().map(|case| case.0))
+            .map(|near| format!("; did you mean '{near}'?"));
         format!("SPIR-V has no capability called '{name}'{}", near.unwrap_or_default()).into()
     })
 }
@@ -46,17 +51,27 @@ fn capability(name: &str) -> Result<Capability, Failure> {
 pub fn options(matches: &ArgMatches) -> Result<CompileOptions, Failure> {
     Ok(CompileOptions {
         target: matches.get_one::<String>("target").and_then(|name| Target::named(name)).unwrap_or_default(),
-        capabilities: matches.get_many::<String>("capability").into_iter().flatten().map(|name| capability(name)).collect::<Result<_, _>>()?,
+        capabilities: matches
+            .get_many::<String>("capability")
+            .into_iter()
+            .flatten()
+            .map(|name| capability(name))
+            .collect::<Result<_, _>>()?,
         fast_math: is_on(matches, "fast-math"),
         wide_index: is_on(matches, "use-64bit-index"),
         module: matches.get_one("module").cloned(),
     })
 }
 
-/// The verified module in a file of MLIR.
+/// The verified module in a file of MLIR or SPIR-V.
 pub fn read_module(path: &Path) -> Result<Module, Failure> {
-    let source = Arc::new(files::read_input(path, false)?.source);
-    spirl::ir::parse::parse(&spirl::context(), &source, &Default::default()).map_err(|error| Failure::located(&error, &source))
+    let files::Input { source, binary } = files::read_input(path, false)?;
+    let source = Arc::new(source);
+    let module = match binary {
+        Some(binary) => spirl::spirv::import(&binary).map(Module::wrapped),
+        None => spirl::ir::parse::parse(&spirl::context(), &source, &Default::default()),
+    };
+    module.map_err(|error| Failure::located(&error, &source))
 }
 
 /// What a host needs to know to run the entry points.
@@ -90,7 +105,8 @@ fn describe(compiled: &Compiled) -> String {
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let emit = valued("emit", "FORM", "What to write: the binary, the spirv dialect, or the interface for a host");
     let emit = emit.value_parser(["spv", "mlir", "json"]).default_value("spv");
-    let command = Command::new("spirl compile").about(ABOUT).after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags());
+    let command =
+        Command::new("spirl compile").about(ABOUT).after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags());
     let matches = flags::parse(command, arguments)?;
     let ([input, output], options) = (flags::apply_common(&matches), options(&matches)?);
     let module = read_module(&input)?;
@@ -100,7 +116,13 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let pieces = match matches.get_one::<String>("emit").map(String::as_str) {
         Some("mlir") => compiled.module.print(&PrintOptions::default()),
         Some("json") => vec![describe(&compiled).into_bytes()],
-        _ => vec![spirl::spirv::export(compiled.module.op()).map_err(in_source)?.into_iter().flat_map(u32::to_le_bytes).collect()],
+        _ => vec![
+            spirl::spirv::export(compiled.module.op())
+                .map_err(in_source)?
+                .into_iter()
+                .flat_map(u32::to_le_bytes)
+                .collect(),
+        ],
     };
     // The process ends next.
     std::mem::forget(compiled);

@@ -7,8 +7,8 @@ mod flags;
 mod link;
 mod observe;
 mod opt;
-mod translate;
 mod run;
+mod translate;
 mod units;
 
 use std::ffi::OsString;

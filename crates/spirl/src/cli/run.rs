@@ -22,32 +22,53 @@ Examples:
 fn command() -> Command {
     let repeated = |arg: Arg| arg.action(ArgAction::Append).requires("groups");
     let [input, _, threading] = flags::common();
-    Command::new("spirl run").about(ABOUT).after_help(EXAMPLES).args([input, threading]).args([
-        valued("entry", "NAME", "The kernel to run, if there are several").requires("groups"),
-        valued("device", "DEVICE", "Where kernels run").value_parser(["interp", "vulkan"]).default_value("interp"),
-        valued("groups", "X,Y,Z", "The number of workgroups; without it, @main runs as a host program"),
-        repeated(valued("arg", "VALUE", "The next argument, which is the next binding")),
-        repeated(valued("bind", "SET:BINDING=VALUE", "A buffer of a SPIR-V module")),
-        repeated(valued("push", "VALUE", "The next push constants of a SPIR-V module")),
-        repeated(valued("spec", "ID=NUMBER", "A specialization constant")),
-        repeated(valued("save", "N=FILE", "Write argument N, or buffer SET:BINDING, as a .npy file, and print none")),
-        valued("time", "N", "Print the median time of N dispatches").value_parser(value_parser!(u32).range(1..)).requires("groups"),
-        valued("subgroup-size", "N", "The size of a subgroup in the interpreter").value_parser(value_parser!(u32).range(1..=128)),
-    ])
-    .args(compile::flags())
+    Command::new("spirl run")
+        .about(ABOUT)
+        .after_help(EXAMPLES)
+        .args([input, threading])
+        .args([
+            valued("entry", "NAME", "The kernel to run, if there are several").requires("groups"),
+            valued("device", "DEVICE", "Where kernels run").value_parser(["interp", "vulkan"]).default_value("interp"),
+            valued("groups", "X,Y,Z", "The number of workgroups; without it, @main runs as a host program"),
+            repeated(valued("arg", "VALUE", "The next argument, which is the next binding")),
+            repeated(valued("bind", "SET:BINDING=VALUE", "A buffer of a SPIR-V module")),
+            repeated(valued("push", "VALUE", "The next push constants of a SPIR-V module")),
+            repeated(valued("spec", "ID=NUMBER", "A specialization constant")),
+            repeated(valued(
+                "save",
+                "N=FILE",
+                "Write argument N, or buffer SET:BINDING, as a .npy file, and print none",
+            )),
+            valued("time", "N", "Print the median time of N dispatches")
+                .value_parser(value_parser!(u32).range(1..))
+                .requires("groups"),
+            valued("subgroup-size", "N", "The size of a subgroup in the interpreter")
+                .value_parser(value_parser!(u32).range(1..=128)),
+        ])
+        .args(compile::flags())
 }
 
 fn array(text: &str) -> Result<Array, Failure> {
     match text.strip_prefix('@') {
-        Some(path) => Array::from_npy(&files::read(Path::new(path))?).map_err(|error| format!("cannot read '{path}' as a .npy file: {error}").into()),
+        Some(path) => Array::from_npy(&files::read(Path::new(path))?)
+            .map_err(|error| format!("cannot read '{path}' as a .npy file: {error}").into()),
         None => Ok(Array::parse(text)?),
     }
 }
 
 /// The values of the flag `name`, each split at its first `=` with the left side read by `key`.
-fn keyed<'a, K>(matches: &'a ArgMatches, name: &str, key: impl Fn(&str) -> Option<K>) -> Result<Vec<(K, &'a str)>, Failure> {
+fn keyed<'a, K>(
+    matches: &'a ArgMatches,
+    name: &str,
+    key: impl Fn(&str) -> Option<K>,
+) -> Result<Vec<(K, &'a str)>, Failure> {
     let split = |text: &'a String| text.split_once('=').and_then(|(left, value)| Some((key(left)?, value)));
-    matches.get_many(name).into_iter().flatten().map(|text| split(text).ok_or_else(|| format!("'{text}' is not a valid value for --{name}").into())).collect()
+    matches
+        .get_many(name)
+        .into_iter()
+        .flatten()
+        .map(|text| split(text).ok_or_else(|| format!("'{text}' is not a valid value for --{name}").into()))
+        .collect()
 }
 
 fn place(text: &str) -> Option<[u32; 2]> {
@@ -56,22 +77,38 @@ fn place(text: &str) -> Option<[u32; 2]> {
 }
 
 fn job(matches: &ArgMatches, groups: &str) -> Result<Job, Failure> {
-    let counts = groups.split(',').map(|count| count.trim().parse().ok()).collect::<Option<Vec<u32>>>().filter(|counts| counts.len() <= 3);
+    let counts = groups
+        .split(',')
+        .map(|count| count.trim().parse().ok())
+        .collect::<Option<Vec<u32>>>()
+        .filter(|counts| counts.len() <= 3);
     let counts = counts.ok_or_else(|| format!("--groups takes up to three counts such as 64,1,1, not '{groups}'"))?;
-    let arrays = |name| matches.get_many::<String>(name).into_iter().flatten().map(|text| array(text)).collect::<Result<Vec<_>, _>>();
+    let arrays = |name| {
+        matches.get_many::<String>(name).into_iter().flatten().map(|text| array(text)).collect::<Result<Vec<_>, _>>()
+    };
     Ok(Job {
         entry: matches.get_one("entry").cloned(),
         groups: std::array::from_fn(|dimension| counts.get(dimension).copied().unwrap_or(1)),
         arguments: arrays("arg")?,
-        bound: keyed(matches, "bind", place)?.into_iter().map(|(place, text)| Ok((place, array(text)?))).collect::<Result<_, Failure>>()?,
+        bound: keyed(matches, "bind", place)?
+            .into_iter()
+            .map(|(place, text)| Ok((place, array(text)?)))
+            .collect::<Result<_, Failure>>()?,
         push: arrays("push")?.into_iter().flat_map(|array| array.bytes).collect(),
-        specializations: keyed(matches, "spec", |id| id.parse().ok())?.into_iter().map(|(id, text)| (id, text.to_owned())).collect(),
+        specializations: keyed(matches, "spec", |id| id.parse().ok())?
+            .into_iter()
+            .map(|(id, text)| (id, text.to_owned()))
+            .collect(),
         repeats: matches.get_one::<u32>("time").map_or(1, |&count| count as usize),
     })
 }
 
 fn buffers(job: &Job) -> impl Iterator<Item = ([u32; 2], &Array)> {
-    job.arguments.iter().zip(0..).map(|(array, binding)| ([0, binding], array)).chain(job.bound.iter().map(|(place, array)| (*place, array)))
+    job.arguments
+        .iter()
+        .zip(0..)
+        .map(|(array, binding)| ([0, binding], array))
+        .chain(job.bound.iter().map(|(place, array)| (*place, array)))
 }
 
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
@@ -80,20 +117,28 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let source = module.source.clone();
     let in_source = |error| Failure::located(&error, &source);
     let mut program = Program::new(&context, module, compile::options(&matches)?).map_err(in_source)?;
-    program.device = if matches.get_one::<String>("device").is_some_and(|name| name == "vulkan") { Device::Vulkan } else { Device::Interpreter };
+    program.device = if matches.get_one::<String>("device").is_some_and(|name| name == "vulkan") {
+        Device::Vulkan
+    } else {
+        Device::Interpreter
+    };
     program.subgroup_size = matches.get_one("subgroup-size").copied();
     let Some(groups) = matches.get_one::<String>("groups") else {
         // A reader that has gone wants no more.
         return program.run_main(&|text| _ = std::io::stdout().write_all(text.as_bytes())).map_err(in_source);
     };
     let (mut job, saves) = (job(&matches, groups)?, keyed(&matches, "save", place)?);
-    if let Some(([set, binding], _)) = saves.iter().find(|(wanted, _)| buffers(&job).all(|(place, _)| place != *wanted)) {
+    if let Some(([set, binding], _)) = saves.iter().find(|(wanted, _)| buffers(&job).all(|(place, _)| place != *wanted))
+    {
         return Err(format!("--save names buffer {set}:{binding}, which is not given").into());
     }
     let (time, mut lines) = (program.run(&mut job).map_err(in_source)?, Vec::new());
     for (place, array) in buffers(&job) {
         for (_, path) in saves.iter().filter(|save| save.0 == place) {
-            files::write(&PathBuf::from(path), &[array.to_npy().map_err(|error| format!("cannot write '{path}': {error}"))?])?;
+            files::write(
+                &PathBuf::from(path),
+                &[array.to_npy().map_err(|error| format!("cannot write '{path}': {error}"))?],
+            )?;
         }
         let name = if place[0] == 0 { place[1].to_string() } else { format!("{}:{}", place[0], place[1]) };
         lines.extend(saves.is_empty().then(|| format!("{name}: {array}\n")));

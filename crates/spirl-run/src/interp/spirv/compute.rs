@@ -22,15 +22,28 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         },
         "CompositeConstruct" => |cx| {
             let is_flat = cx.op.result_type().is_vector();
-            let parts = |&part: &Value| lane_count(cx.op.ty(part)).filter(|_| is_flat).map_or_else(|| vec![cx.get(part).clone()], |count| cx.get(part).lanes(count));
+            let parts = |&part: &Value| {
+                lane_count(cx.op.ty(part))
+                    .filter(|_| is_flat)
+                    .map_or_else(|| vec![cx.get(part).clone()], |count| cx.get(part).lanes(count))
+            };
             cx.give(Val::list(cx.op.operands().iter().flat_map(parts)))
         },
-        "CompositeExtract" => |cx| cx.give(literals(cx.op).fold(cx.operand(0).clone(), |value, index| value.lane(index))),
-        "CompositeInsert" => |cx| cx.give(inserted(cx.operand(1), cx.op.result_type(), &literals(cx.op).collect::<Few<_>>(), cx.operand(0))),
+        "CompositeExtract" => {
+            |cx| cx.give(literals(cx.op).fold(cx.operand(0).clone(), |value, index| value.lane(index)))
+        }
+        "CompositeInsert" => |cx| {
+            cx.give(inserted(cx.operand(1), cx.op.result_type(), &literals(cx.op).collect::<Few<_>>(), cx.operand(0)))
+        },
         "VectorExtractDynamic" => |cx| cx.give(cx.operand(0).lane(cx.operand(1).number()? as usize)),
-        "VectorInsertDynamic" => |cx| cx.give(inserted(cx.operand(0), cx.op.result_type(), &[cx.operand(2).number()? as usize], cx.operand(1))),
+        "VectorInsertDynamic" => |cx| {
+            cx.give(inserted(cx.operand(0), cx.op.result_type(), &[cx.operand(2).number()? as usize], cx.operand(1)))
+        },
         "VectorShuffle" => |cx| {
-            let both = Val::list((0..2).flat_map(|operand| cx.operand(operand).lanes(lane_count(cx.op.operand_type(operand)).unwrap_or(1))));
+            let both =
+                Val::list((0..2).flat_map(|operand| {
+                    cx.operand(operand).lanes(lane_count(cx.op.operand_type(operand)).unwrap_or(1))
+                }));
             cx.give(Val::list(literals(cx.op).map(|lane| both.lane(lane))))
         },
         "IAddCarry" => |cx| pair(cx, &arith::ADDUI_EXTENDED),
@@ -40,7 +53,9 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "Any" => |cx| vote(cx, &arith::ORI),
         "All" => |cx| vote(cx, &arith::ANDI),
         "Transpose" => |cx| floats(cx, |[matrix, ..]| transposed(&matrix)),
-        "VectorTimesScalar" | "MatrixTimesScalar" => |cx| floats(cx, |[matrix, factor, _]| matrix.iter().map(|column| scaled(column, factor[0][0])).collect()),
+        "VectorTimesScalar" | "MatrixTimesScalar" => {
+            |cx| floats(cx, |[matrix, factor, _]| matrix.iter().map(|column| scaled(column, factor[0][0])).collect())
+        }
         "MatrixTimesVector" | "MatrixTimesMatrix" => |cx| floats(cx, |[lhs, rhs, _]| product(&lhs, &rhs)),
         "VectorTimesMatrix" => |cx| floats(cx, |[lhs, rhs, _]| product(&transposed(&rhs), &lhs)),
         "OuterProduct" => |cx| floats(cx, |[lhs, rhs, _]| product(&lhs, &transposed(&rhs))),
@@ -50,20 +65,40 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "Length" => |cx| vectors(cx, |[a, ..]| vec![dot(a, a).sqrt()]),
         "Distance" => |cx| vectors(cx, |[a, b, _]| vec![dot(&along(a, b, -1.0), &along(a, b, -1.0)).sqrt()]),
         "Normalize" => |cx| vectors(cx, |[a, ..]| scaled(a, dot(a, a).sqrt().recip())),
-        "Cross" => |cx| vectors(cx, |[a, b, _]| (1..4).map(|lane| a[lane % 3] * b[(lane + 1) % 3] - a[(lane + 1) % 3] * b[lane % 3]).collect()),
+        "Cross" => |cx| {
+            vectors(cx, |[a, b, _]| {
+                (1..4).map(|lane| a[lane % 3] * b[(lane + 1) % 3] - a[(lane + 1) % 3] * b[lane % 3]).collect()
+            })
+        },
         "Reflect" => |cx| vectors(cx, |[incident, normal, _]| along(incident, normal, -2.0 * dot(normal, incident))),
-        "FaceForward" => |cx| vectors(cx, |[normal, incident, reference]| scaled(normal, if dot(reference, incident) < 0.0 { 1.0 } else { -1.0 })),
-        "Refract" => |cx| vectors(cx, |[incident, normal, ratio]| {
-            let (cosine, ratio) = (dot(normal, incident), ratio[0]);
-            let square = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-            if square < 0.0 { scaled(incident, 0.0) } else { along(&scaled(incident, ratio), normal, -(ratio * cosine + square.sqrt())) }
-        }),
+        "FaceForward" => |cx| {
+            vectors(cx, |[normal, incident, reference]| {
+                scaled(normal, if dot(reference, incident) < 0.0 { 1.0 } else { -1.0 })
+            })
+        },
+        "Refract" => |cx| {
+            vectors(cx, |[incident, normal, ratio]| {
+                let (cosine, ratio) = (dot(normal, incident), ratio[0]);
+                let square = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
+                if square < 0.0 {
+                    scaled(incident, 0.0)
+                } else {
+                    along(&scaled(incident, ratio), normal, -(ratio * cosine + square.sqrt()))
+                }
+            })
+        },
         "PackHalf2x16" => |cx| pack(cx, |value, _| Float::from_f64(FloatKind::F16, value).bits() as i64),
-        "PackUnorm4x8" | "PackUnorm2x16" => |cx| pack(cx, |value, most| (value.clamp(0.0, 1.0) * most).round_ties_even() as i64),
-        "PackSnorm4x8" | "PackSnorm2x16" => |cx| pack(cx, |value, most| (value.clamp(-1.0, 1.0) * (most / 2.0).floor()).round_ties_even() as i64),
+        "PackUnorm4x8" | "PackUnorm2x16" => {
+            |cx| pack(cx, |value, most| (value.clamp(0.0, 1.0) * most).round_ties_even() as i64)
+        }
+        "PackSnorm4x8" | "PackSnorm2x16" => {
+            |cx| pack(cx, |value, most| (value.clamp(-1.0, 1.0) * (most / 2.0).floor()).round_ties_even() as i64)
+        }
         "UnpackHalf2x16" => |cx| unpack(cx, |bits, _| Float::from_bits(FloatKind::F16, bits.low_u128()).to_f64()),
         "UnpackUnorm4x8" | "UnpackUnorm2x16" => |cx| unpack(cx, |bits, most| bits.low_u64() as f64 / most),
-        "UnpackSnorm4x8" | "UnpackSnorm2x16" => |cx| unpack(cx, |bits, most| (bits.low_i64() as f64 / (most / 2.0).floor()).max(-1.0)),
+        "UnpackSnorm4x8" | "UnpackSnorm2x16" => {
+            |cx| unpack(cx, |bits, most| (bits.low_i64() as f64 / (most / 2.0).floor()).max(-1.0))
+        }
         _ => return None,
     })
 }
@@ -76,7 +111,11 @@ fn literals(op: OpRef) -> impl Iterator<Item = usize> {
 
 fn inserted(composite: &Val, ty: Type, path: &[usize], part: &Val) -> Val {
     let Some((&first, rest)) = path.split_first() else { return part.clone() };
-    let mut members = composite.lanes(if let Val::List(members) = composite { members.len() } else { ty.member_count().unwrap_or(0) as usize });
+    let mut members = composite.lanes(if let Val::List(members) = composite {
+        members.len()
+    } else {
+        ty.member_count().unwrap_or(0) as usize
+    });
     let Some((member, ty)) = members.get_mut(first).zip(ty.member(first as u32)) else { return Val::Poison };
     *member = inserted(member, ty, rest, part);
     Val::list(members)
@@ -87,7 +126,12 @@ fn pair(cx: &mut Cx, def: &OpDef) -> Ran {
     let ty = cx.op.operand_type(0);
     let member = |result| {
         by_lane(ty, |lane| {
-            let value = cx.world.apply(def, cx.op, &[0, 1].map(|operand| cx.operand(operand).lane(lane)), (result, ty.element()))?;
+            let value = cx.world.apply(
+                def,
+                cx.op,
+                &[0, 1].map(|operand| cx.operand(operand).lane(lane)),
+                (result, ty.element()),
+            )?;
             Ok(value.int().map_or(Val::Poison, |int| int.resize(ty.element().storage_width(), false).into()))
         })
     };
@@ -107,11 +151,19 @@ pub(super) fn spec_operation(world: &mut World, op: OpRef, ty: Type) -> Ran<Val>
     let Some(def) = name.and_then(|name| spirv::DIALECT.op(&format!("spirv.{name}"))) else {
         return trap(format_args!("the interpreter cannot work out @{}", op.symbol_name().map_or("", Sym::as_str)));
     };
-    let type_of = |operand: Attr| operand.ty().or_else(|| spirv::referenced_type(op.lookup(operand.as_symbol()?)?)).unwrap_or(ty);
-    let values = operands[1..].iter().map(|&operand| world.spirv_constant(operand, type_of(operand))).collect::<Ran<Vec<_>>>()?;
+    let type_of =
+        |operand: Attr| operand.ty().or_else(|| spirv::referenced_type(op.lookup(operand.as_symbol()?)?)).unwrap_or(ty);
+    let values = operands[1..]
+        .iter()
+        .map(|&operand| world.spirv_constant(operand, type_of(operand)))
+        .collect::<Ran<Vec<_>>>()?;
     by_lane(ty, |lane| match &values[..] {
-        [vector, indices @ ..] if def == &spirv::COMPOSITE_EXTRACT => indices.iter().try_fold(vector.clone(), |value, index| Ok(value.lane(index.number()? as usize))),
-        [condition, if_true, if_false] if def == &spirv::SELECT => Ok(if condition.lane(lane).truth()? { if_true } else { if_false }.lane(lane)),
+        [vector, indices @ ..] if def == &spirv::COMPOSITE_EXTRACT => {
+            indices.iter().try_fold(vector.clone(), |value, index| Ok(value.lane(index.number()? as usize)))
+        }
+        [condition, if_true, if_false] if def == &spirv::SELECT => {
+            Ok(if condition.lane(lane).truth()? { if_true } else { if_false }.lane(lane))
+        }
         _ => world.apply(def, op, &values.iter().map(|value| value.lane(lane)).collect::<Few<_>>(), (0, ty.element())),
     })
 }
@@ -139,10 +191,14 @@ fn floats(cx: &mut Cx, compute: impl FnOnce([Columns; 3]) -> Columns) -> Ran {
     fn shaped(ty: Type, numbers: &mut impl Iterator<Item = f64>) -> Val {
         match (ty.as_float(), ty.member(0).zip(ty.member_count())) {
             (_, Some((member, count))) => Val::list((0..count).map(|_| shaped(member, numbers))),
-            (kind, _) => kind.zip(numbers.next()).map_or(Val::Poison, |(kind, number)| Float::from_f64_result(kind, number).into()),
+            (kind, _) => kind
+                .zip(numbers.next())
+                .map_or(Val::Poison, |(kind, number)| Float::from_f64_result(kind, number).into()),
         }
     }
-    let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|operand| columns(cx, operand)) else { return cx.give(Val::Poison) };
+    let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|operand| columns(cx, operand)) else {
+        return cx.give(Val::Poison);
+    };
     cx.give(shaped(cx.op.result_type(), &mut compute([a, b, c]).into_iter().flatten()))
 }
 
@@ -180,7 +236,9 @@ fn cofactor(matrix: &Columns, column: usize, row: usize) -> f64 {
 }
 
 fn determinant(matrix: &Columns) -> f64 {
-    matrix.first().map_or(1.0, |first| first.iter().enumerate().map(|(row, number)| number * cofactor(matrix, 0, row)).sum())
+    matrix
+        .first()
+        .map_or(1.0, |first| first.iter().enumerate().map(|(row, number)| number * cofactor(matrix, 0, row)).sum())
 }
 
 fn inverse(matrix: &Columns) -> Columns {
@@ -198,6 +256,13 @@ fn pack(cx: &mut Cx, encode: fn(f64, f64) -> i64) -> Ran {
 
 fn unpack(cx: &mut Cx, decode: fn(Int, f64) -> f64) -> Ran {
     let width = 32 / lane_count(cx.op.result_type()).unwrap_or(1) as u32;
-    let lane = |word: &Int, lane| Float::from_f64(FloatKind::F32, decode(word.lshr(lane as u32 * width).resize(width, false), 2f64.powi(width as i32) - 1.0));
-    cx.give(by_lane(cx.op.result_type(), |index| Ok(cx.operand(0).int().map_or(Val::Poison, |word| lane(word, index).into())))?)
+    let lane = |word: &Int, lane| {
+        Float::from_f64(
+            FloatKind::F32,
+            decode(word.lshr(lane as u32 * width).resize(width, false), 2f64.powi(width as i32) - 1.0),
+        )
+    };
+    cx.give(by_lane(cx.op.result_type(), |index| {
+        Ok(cx.operand(0).int().map_or(Val::Poison, |word| lane(word, index).into()))
+    })?)
 }

@@ -35,18 +35,34 @@ fn reduction(stem: &str) -> Option<Kind> {
 /// The handler of the instruction `name`, if it is one of these.
 pub(super) fn handler(name: &str) -> Option<Handler> {
     const OTHERS: &[&str] = &[
-        "Elect", "AllEqual", "Ballot", "BallotBitCount", "BallotFindLSB", "BallotFindMSB", "Broadcast", "BroadcastFirst",
-        "Shuffle", "ShuffleXor", "ShuffleUp", "ShuffleDown", "Rotate",
+        "Elect",
+        "AllEqual",
+        "Ballot",
+        "BallotBitCount",
+        "BallotFindLSB",
+        "BallotFindMSB",
+        "Broadcast",
+        "BroadcastFirst",
+        "Shuffle",
+        "ShuffleXor",
+        "ShuffleUp",
+        "ShuffleDown",
+        "Rotate",
     ];
-    (name == "ControlBarrier" || stem(name).is_some_and(|stem| OTHERS.contains(&stem) || reduction(stem).is_some())).then_some(wait)
+    (name == "ControlBarrier" || stem(name).is_some_and(|stem| OTHERS.contains(&stem) || reduction(stem).is_some()))
+        .then_some(wait)
 }
 
 /// What the op gives the member of `group` in `lane`.
 pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> Ran<Val> {
     let (op, own) = (cx.op, i64::from(lane));
-    let Some(stem) = Instruction::of(op.def()).and_then(|instruction| stem(instruction.row.name)) else { return Ok(Val::Poison) };
-    let (ty, operands) = (op.result_type(), group.members.iter().find(|member| member.0 == lane).map_or(&[][..], |member| &member.1));
-    let operation = GroupOperation::of(op.attr("group_operation")).or_else(|| op.attr("literals")?.as_array()?.iter().find_map(|&literal| GroupOperation::of(literal)));
+    let Some(stem) = Instruction::of(op.def()).and_then(|instruction| stem(instruction.row.name)) else {
+        return Ok(Val::Poison);
+    };
+    let (ty, operands) =
+        (op.result_type(), group.members.iter().find(|member| member.0 == lane).map_or(&[][..], |member| &member.1));
+    let operation = GroupOperation::of(op.attr("group_operation"))
+        .or_else(|| op.attr("literals")?.as_array()?.iter().find_map(|&literal| GroupOperation::of(literal)));
     let number = |position: usize| operands[position].number();
     let cluster = if operation == Some(GroupOperation::ClusteredReduce) { number(1)?.max(1) as u32 } else { u32::MAX };
     let takes = |other: u32| match operation {
@@ -55,16 +71,24 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
         _ => other / cluster == lane / cluster,
     };
     if let Some((kind, def)) = reduction(stem).and_then(|kind| Some((kind, kind.op(ty.element())?))) {
-        let combine = |lhs: Val, rhs: Val| by_lane(ty, |lane| cx.world.combine(def, op, lhs.lane(lane), rhs.lane(lane), ty.element()));
+        let combine = |lhs: Val, rhs: Val| {
+            by_lane(ty, |lane| cx.world.combine(def, op, lhs.lane(lane), rhs.lane(lane), ty.element()))
+        };
         return group.fold(takes, combine)?.map_or_else(|| by_lane(ty, |_| Ok(kind.neutral(ty.element()).into())), Ok);
     }
-    let bits = || (0..cx.world.dispatch.subgroup).filter(|&bit| operands[0].lane(bit as usize / 32).int().is_ok_and(|word| word.bit(bit % 32)));
+    let bits = || {
+        (0..cx.world.dispatch.subgroup)
+            .filter(|&bit| operands[0].lane(bit as usize / 32).int().is_ok_and(|word| word.bit(bit % 32)))
+    };
     let count = |count: Option<u32>| count.map_or(Val::Poison, |count| Scalar::of(ty, count.into()).into());
     Ok(match stem {
         "Elect" => (group.members[0].0 == lane).into(),
         "AllEqual" => group.members.iter().all(|member| member.1[0] == operands[0]).into(),
         "Ballot" => {
-            let votes = group.members.iter().try_fold(0u128, |votes, (lane, operands)| Ok(votes | u128::from(operands[0].truth()?) << lane))?;
+            let votes = group
+                .members
+                .iter()
+                .try_fold(0u128, |votes, (lane, operands)| Ok(votes | u128::from(operands[0].truth()?) << lane))?;
             by_lane(ty, |word| Ok(Int::from_u128(32, votes >> (32 * word)).into()))?
         }
         "BallotBitCount" => count(Some(bits().filter(|&bit| takes(bit)).count() as u32)),

@@ -24,7 +24,12 @@ static CONTROL: &[Row] = &[
     (&spirv::BRANCH_CONDITIONAL, |cx| go(cx, usize::from(!cx.operand(0).truth()?))),
     (&spirv::SWITCH, |cx| {
         let selector = cx.operand(0).int()?;
-        go(cx, spirv::switch_literals(cx.op).position(|literal| literal.resize(selector.width(), true) == *selector).map_or(0, |case| case + 1))
+        go(
+            cx,
+            spirv::switch_literals(cx.op)
+                .position(|literal| literal.resize(selector.width(), true) == *selector)
+                .map_or(0, |case| case + 1),
+        )
     }),
     (&spirv::SELECTION, |cx| control::enter(cx, 0)),
     (&spirv::LOOP, |cx| {
@@ -51,7 +56,8 @@ static CONTROL: &[Row] = &[
         cx.give(value)
     }),
     (&spirv::REFERENCE_OF, |cx| {
-        let value = cx.world.spirv_constant(cx.op.attr("spec_const").unwrap_or_else(Attr::unit), cx.op.result_type())?;
+        let value =
+            cx.world.spirv_constant(cx.op.attr("spec_const").unwrap_or_else(Attr::unit), cx.op.result_type())?;
         cx.give(value)
     }),
     (&spirv::SPEC_CONSTANT_OPERATION, |cx| {
@@ -90,7 +96,9 @@ impl World<'_> {
     /// The number of members of a composite, which for an array may be a specialization constant.
     fn member_count(&mut self, ty: Type) -> Ran<Option<u32>> {
         match ty.as_array().map(|array| &array.length) {
-            Some(&spirv::Length::Spec(name)) => Ok(Some(self.spirv_constant(Attr::symbol(name), Type::I32)?.number()? as u32)),
+            Some(&spirv::Length::Spec(name)) => {
+                Ok(Some(self.spirv_constant(Attr::symbol(name), Type::I32)?.number()? as u32))
+            }
             _ => Ok(ty.member_count()),
         }
     }
@@ -102,8 +110,11 @@ impl World<'_> {
     }
 
     fn replicated(&mut self, value: Attr, ty: Type) -> Ran<Val> {
-        let is_leaf = |member: Type| member.member(0).is_none() || value.ty() == Some(member) || value.as_array().is_some();
-        self.composite(ty, |world, _, member| if is_leaf(member) { world.spirv_constant(value, member) } else { world.replicated(value, member) })
+        let is_leaf =
+            |member: Type| member.member(0).is_none() || value.ty() == Some(member) || value.as_array().is_some();
+        self.composite(ty, |world, _, member| {
+            if is_leaf(member) { world.spirv_constant(value, member) } else { world.replicated(value, member) }
+        })
     }
 
     /// The value of a constant of type `ty`, which may name specialization constants.
@@ -116,7 +127,9 @@ impl World<'_> {
             (_, Some(typed)) => self.spirv_constant(typed.value, ty)?,
             _ if value == spirv::Special::Undef.attr() => Val::Poison,
             _ if ty.is_scalar() => value.as_splat().unwrap_or_else(|| Scalar::of(ty, 0)).into(),
-            _ => self.composite(ty, |world, index, member| world.spirv_constant(spirv::member_of(value, ty, index).unwrap_or(spirv::Special::Null.attr()), member))?,
+            _ => self.composite(ty, |world, index, member| {
+                world.spirv_constant(spirv::member_of(value, ty, index).unwrap_or(spirv::Special::Null.attr()), member)
+            })?,
         };
         Ok(self.constants.entry((value, ty)).or_insert(result).clone())
     }
@@ -143,20 +156,34 @@ pub(crate) fn run_spirv_kernel(module: &OpRef, entry: &EntryPoint, dispatch: Dis
         }
     });
     lacking?;
-    let memories: Vec<_> = inputs.buffers.iter_mut().map(|(place, bytes)| (*place, Memory::bytes(std::mem::take(bytes)))).collect();
+    let memories: Vec<_> =
+        inputs.buffers.iter_mut().map(|(place, bytes)| (*place, Memory::bytes(std::mem::take(bytes)))).collect();
     let start = |memory: &Memory| Val::Pointer(Pointer { memory: memory.clone(), at: 0, matrix: None });
     let bound = |place| memories.iter().find(|(own, _)| *own == place).map(|(_, memory)| start(memory));
-    let mut world = World { specializations: entry.specializations.clone(), ..World::new(module, dispatch.index_bits, dispatch) };
+    let mut world =
+        World { specializations: entry.specializations.clone(), ..World::new(module, dispatch.index_bits, dispatch) };
     world.globals.extend(entry.resources.iter().filter_map(|resource| Some((resource.name, bound(resource.place)?))));
-    let is_pushed = |op: &OpRef| spirv::variable_type(*op).and_then(Type::as_pointer).is_some_and(|pointer| pointer.storage == StorageClass::PushConstant);
-    world.globals.extend(module.children().filter(is_pushed).filter_map(|op| Some((op.symbol_name()?, start(&Memory::bytes(inputs.push.clone()))))));
+    let is_pushed = |op: &OpRef| {
+        spirv::variable_type(*op)
+            .and_then(Type::as_pointer)
+            .is_some_and(|pointer| pointer.storage == StorageClass::PushConstant)
+    };
+    world.globals.extend(
+        module
+            .children()
+            .filter(is_pushed)
+            .filter_map(|op| Some((op.symbol_name()?, start(&Memory::bytes(inputs.push.clone()))))),
+    );
     let function = module.member(entry.function).unwrap_or(*module);
     // An OpenCL kernel takes its buffers and numbers as arguments.
     let outcome = world.run_dispatch(function, |world| {
-        let arguments = function.signature().into_iter().flat_map(|signature| &signature.inputs).zip(0..).map(|(&ty, position)| {
-            let Some(buffer) = bound([0, position]) else { return trap(format_args!("argument {position} is not given")) };
-            if ty.as_pointer().is_some() { Ok(buffer) } else { world.read(&buffer.pointer()?, ty) }
-        });
+        let arguments =
+            function.signature().into_iter().flat_map(|signature| &signature.inputs).zip(0..).map(|(&ty, position)| {
+                let Some(buffer) = bound([0, position]) else {
+                    return trap(format_args!("argument {position} is not given"));
+                };
+                if ty.as_pointer().is_some() { Ok(buffer) } else { world.read(&buffer.pointer()?, ty) }
+            });
         arguments.collect()
     });
     inputs.buffers.iter_mut().zip(memories).for_each(|((_, bytes), (_, memory))| *bytes = memory.take_bytes());
