@@ -1,11 +1,17 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod reference;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result {
-    let matches =
-        clap::Command::new("cargo xtask").subcommand_required(true).subcommand(bench::command()).get_matches();
-    matches.subcommand_matches("bench").map_or(Ok(()), bench::run)
+    let tasks = [bench::command(), clap::Command::new("reference").about("Print docs/reference.md")];
+    match clap::Command::new("cargo xtask").subcommand_required(true).subcommands(tasks).get_matches().subcommand() {
+        Some(("bench", matches)) => bench::run(matches),
+        _ => {
+            print!("{}", reference::text());
+            Ok(())
+        }
+    }
 }

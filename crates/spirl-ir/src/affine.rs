@@ -207,7 +207,7 @@ impl AffineExpr {
     }
 
     fn simplify_division(self, op: AffineOp, divisor: i64) -> Option<Self> {
-        let divides = |expr: Self| expr.0.divisor % divisor.unsigned_abs() == 0;
+        let divides = |expr: Self| expr.0.divisor.is_multiple_of(divisor.unsigned_abs());
         let again = |expr: Self| expr.binary(op, Self::constant(divisor));
         let multiple = |of| self.with_constant(of).filter(|&(_, factor)| factor.checked_rem(divisor) == Some(0));
         match (op, self.operands_of(AffineOp::Add)) {

@@ -87,14 +87,9 @@ impl Error {
 
     /// Every success, or every error joined in order.
     pub fn collect<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-        results.into_iter().fold(Ok(Vec::new()), |all, result| match (all, result) {
-            (Ok(mut all), Ok(value)) => {
-                all.push(value);
-                Ok(all)
-            }
-            (Err(first), Err(later)) => Err(first.and(later)),
-            (Err(error), _) | (_, Err(error)) => Err(error),
-        })
+        let mut values = Vec::new();
+        let errors = results.into_iter().filter_map(|result| result.map(|value| values.push(value)).err());
+        errors.reduce(Self::and).map_or(Ok(values), Err)
     }
 
     /// The errors and notes, in order.

@@ -75,25 +75,37 @@ pub fn run(matches: &ArgMatches) -> Result {
         "| Task | Input | MLIR ms | spirl ms | Speed | MLIR MB | spirl MB | Memory | Library ms |\n|---|---|{}",
         "--:|".repeat(7)
     );
-    for (task, passes) in [("parse-print", Some("")), ("canonicalize-cse", Some("canonicalize,cse")), ("compile", None)]
-    {
-        for (shape, modules, kernels, _) in SHAPES {
-            if !filters.is_empty() && !filters.iter().any(|filter| [task, shape].contains(&filter.as_str())) {
-                continue;
-            }
-            let input = folder.join(shape).with_extension("mlir");
-            let Row { mlir, spirl, library } =
-                passes.map_or_else(|| bench.compile(&input, modules * kernels), |passes| bench.opt(&input, passes))?;
-            let [mlir_ms, spirl_ms, library_ms] = [mlir.time, spirl.time, library].map(|time| time.as_secs_f64() * 1e3);
-            let [mlir_mb, spirl_mb] = [mlir, spirl].map(|cost| cost.kilobytes as f64 / 1024.0);
-            println!(
-                "| {task} | {shape} | {mlir_ms:.1} | {spirl_ms:.1} | {:.1}x | {mlir_mb:.0} | {spirl_mb:.0} | {:.0}% | {library_ms:.2} |",
-                mlir_ms / spirl_ms,
-                100.0 * spirl_mb / mlir_mb
-            );
+    let wants = |task: &str, shape: &str| {
+        filters.is_empty() || filters.iter().any(|filter| [task, shape].contains(&filter.as_str()))
+    };
+    let input = |shape| folder.join(shape).with_extension("mlir");
+    for (task, passes) in [("parse-print", ""), ("canonicalize-cse", "canonicalize,cse")] {
+        for (shape, ..) in SHAPES.into_iter().filter(|shape| wants(task, shape.0)) {
+            bench.opt(&input(shape), passes)?.print(task, shape);
         }
     }
+    for (shape, modules, kernels, _) in SHAPES.into_iter().filter(|shape| wants("compile", shape.0)) {
+        bench.compile(&input(shape), modules * kernels)?.print("compile", shape);
+    }
+    if wants("binary", "large") {
+        let [import, export] = bench.translate(&input("large"))?;
+        import.print("import", "large");
+        export.print("export", "large");
+    }
     Ok(())
+}
+
+impl Row {
+    fn print(&self, task: &str, shape: &str) {
+        let [mlir_ms, spirl_ms, library_ms] =
+            [self.mlir.time, self.spirl.time, self.library].map(|time| time.as_secs_f64() * 1e3);
+        let [mlir_mb, spirl_mb] = [self.mlir, self.spirl].map(|cost| cost.kilobytes as f64 / 1024.0);
+        println!(
+            "| {task} | {shape} | {mlir_ms:.1} | {spirl_ms:.1} | {:.1}x | {mlir_mb:.0} | {spirl_mb:.0} | {:.0}% | {library_ms:.2} |",
+            mlir_ms / spirl_ms,
+            100.0 * spirl_mb / mlir_mb
+        );
+    }
 }
 
 /// Builds the release binary, which lands beside this one.
@@ -131,6 +143,36 @@ impl Bench<'_> {
             Ok(())
         })?;
         Ok(Row { mlir: theirs.measure(self.runs)?, spirl: ours.measure(self.runs)?, library })
+    }
+
+    /// Takes the binary of `input` to text, and that text back.
+    fn translate(&self, input: &Path) -> Result<[Row; 2]> {
+        let both = |flags: &[&str], file| {
+            [
+                Invocation::new(&self.mlir.join("mlir-translate"), flags, file),
+                Invocation::new(&self.spirl, &[&["translate"], flags].concat(), file),
+            ]
+        };
+        let row = |[theirs, ours]: &[Invocation; 2], library| -> Result<Row> {
+            Ok(Row { mlir: theirs.measure(self.runs)?, spirl: ours.measure(self.runs)?, library })
+        };
+        let (binary, text) = (input.with_extension("spv"), input.with_extension("imported.mlir"));
+        let bytes = Invocation::new(&self.spirl, &["compile"], input).output()?;
+        fs::write(&binary, &bytes)?;
+        let (import, export) =
+            (both(&["--deserialize-spirv"], &binary), both(&["--no-implicit-module", "--serialize-spirv"], &text));
+        fs::write(&text, import[1].output()?)?;
+        if import[0].output()? != fs::read(&text)? {
+            return Err(format!("the imports of {} differ", binary.display()).into());
+        }
+        let exported = input.with_extension("exported.spv");
+        fs::write(&exported, export[1].output()?)?;
+        Invocation::new(self.validator, &["--target-env", "vulkan1.1"], &exported).output()?;
+        let module = spirl::spirv::import(&bytes)?;
+        Ok([
+            row(&import, median_time(self.runs, || Ok(spirl::spirv::import(&bytes).map(drop)?))?)?,
+            row(&export, median_time(self.runs, || Ok(spirl::spirv::export(module.op()).map(drop)?))?)?,
+        ])
     }
 
     fn compile(&self, input: &Path, kernels: usize) -> Result<Row> {

@@ -220,7 +220,7 @@ impl Printer<'_> {
                 .iter()
                 .rev()
                 .scan(1, |span, &size| Some(std::mem::replace(span, *span * size as usize) * size as usize));
-            spans.take_while(|span| index % span == 0).count()
+            spans.take_while(|span| index.is_multiple_of(*span)).count()
         };
         self.each(0..count, |p, index| {
             (0..boundaries(index)).for_each(|_| p.out.push(b'['));

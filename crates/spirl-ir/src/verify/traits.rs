@@ -138,13 +138,12 @@ fn branches(op: OpRef) -> Result {
 
 pub(super) fn verify_regions(op: OpRef) -> Result {
     let def = op.def();
-    if let Some(wanted) = def.terminator {
-        if let Some(found) = op.regions().filter_map(|region| region.terminator()).find(|last| !last.is(wanted)) {
-            let error =
-                op.error(format_args!("expects regions to end with '{}', found '{}'", wanted.name, found.name()));
-            let note = format_args!("in custom textual format, the absence of terminator implies '{}'", wanted.name);
-            return Err(error.note(op.loc(), note));
-        }
+    if let Some(wanted) = def.terminator
+        && let Some(found) = op.regions().filter_map(|region| region.terminator()).find(|last| !last.is(wanted))
+    {
+        let error = op.error(format_args!("expects regions to end with '{}', found '{}'", wanted.name, found.name()));
+        let note = format_args!("in custom textual format, the absence of terminator implies '{}'", wanted.name);
+        return Err(error.note(op.loc(), note));
     }
     let Some(infer) = def.infer else { return Ok(()) };
     let failed = || op.error("failed to infer returned types");

@@ -168,7 +168,7 @@ pub(super) fn lower_reduce(cv: &mut Cv, op: OpRef) -> Converted {
     let (by_all, by_some) = reductions(kind, ty.element());
     let has_groups = cv.state.target.has(Capability::Groups) && !cv.state.is_shader;
     let def = by_all.filter(|_| has_groups && op.attr("uniform").is_some() && cluster.is_none()).unwrap_or(by_some);
-    if def == by_some && !(cluster.is_some() && !cv.state.options.is_complete) {
+    if def == by_some && (cluster.is_none() || cv.state.options.is_complete) {
         need(
             cv,
             op,

@@ -64,7 +64,7 @@ pub(super) fn lower_atomic(cv: &mut Cv, op: OpRef) -> Converted {
     let (value, ty) = (cv.operand(op, 0)?, cv.result_type(op)?);
     let (place, kind) = (Place::of(cv, op, 1)?, op.attr("kind").and_then(AtomicKind::of).ok_or(Refusal(None))?);
     let (class, source) = (place.buffer.class, op.result_type());
-    let result = match (place.buffer.packed_bits, instruction(kind, place.buffer.unit, &cv.state.target)) {
+    let result = match (place.buffer.packed_bits, instruction(kind, place.buffer.unit, cv.state.target)) {
         _ if !is_shared(class) => return refuse("an atomic op needs memory that invocations share"),
         (None, Some(def)) if place.buffer.unit == ty => {
             let pointer = place.unit(cv, place.index);

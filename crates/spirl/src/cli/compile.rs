@@ -113,18 +113,15 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let source = module.source.clone();
     let in_source = |error| Failure::located(&error, &source);
     let compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
-    let pieces = match matches.get_one::<String>("emit").map(String::as_str) {
-        Some("mlir") => compiled.module.print(&PrintOptions::default()),
-        Some("json") => vec![describe(&compiled).into_bytes()],
-        _ => vec![
-            spirl::spirv::export(compiled.module.op())
-                .map_err(in_source)?
-                .into_iter()
-                .flat_map(u32::to_le_bytes)
-                .collect(),
-        ],
+    let written = match matches.get_one::<String>("emit").map(String::as_str) {
+        Some("mlir") => files::write(&output, &compiled.module.print(&PrintOptions::default())),
+        Some("json") => files::write(&output, &[describe(&compiled)]),
+        _ => {
+            let words = spirl::spirv::export(compiled.module.op()).map_err(in_source)?;
+            files::write(&output, &[bytemuck::cast_slice::<u32, u8>(&words)])
+        }
     };
     // The process ends next.
     std::mem::forget(compiled);
-    files::write(&output, &pieces)
+    written
 }

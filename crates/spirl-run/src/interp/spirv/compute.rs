@@ -232,7 +232,7 @@ fn cofactor(matrix: &Columns, column: usize, row: usize) -> f64 {
     let mut minor = matrix.clone();
     minor.remove(column);
     minor.iter_mut().for_each(|column| _ = column.remove(row));
-    determinant(&minor) * if (column + row) % 2 == 0 { 1.0 } else { -1.0 }
+    determinant(&minor) * if (column + row).is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
 fn determinant(matrix: &Columns) -> f64 {
