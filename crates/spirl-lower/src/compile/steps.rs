@@ -153,10 +153,23 @@ fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
     outcomes.into_iter().collect()
 }
 
-/// Rewrites the few ops that the interpreter leaves to the compiler: those of `affine`, and parallel loops.
+/// Rewrites the few ops that the interpreter leaves to the compiler: those of `affine`, parallel loops, and views
+/// that change the element type.
 pub fn simplify_for_interpreter(module: &mut Module) -> Result {
-    let simplify = |body: &mut Body, owner: &OpRef| for_each_body(body, owner, &|b| affine::lower(b));
+    let simplify = |body: &mut Body, owner: &OpRef| for_each_body(body, owner, &simplify_body);
     map_inner_bodies(&mut module.ir, None, &[module.top], simplify).into_iter().collect()
+}
+
+fn simplify_body(b: &mut Builder) -> Result {
+    affine::lower(b)?;
+    let census = Census::of(b);
+    if census.has(&[&scf::PARALLEL, &scf::FORALL]) {
+        scf::reduce_to_for_and_if(b)?;
+    }
+    if census.has(&[&memref::VIEW]) {
+        views::fold(b)?;
+    }
+    Ok(())
 }
 
 /// The ops of one of these kinds, in order.

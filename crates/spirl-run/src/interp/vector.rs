@@ -2,7 +2,7 @@
 
 use spirl_dialects::vector::shape::{self, before_broadcast, linear, positions};
 use spirl_dialects::vector::{self, Contraction, Kind, Transfer};
-use spirl_dialects::{arith, math};
+use spirl_dialects::{arith, math, tensor};
 use spirl_ir::prelude::*;
 
 use super::memref::mixed;
@@ -17,6 +17,19 @@ pub(super) static HANDLERS: &[Row] = &[
     (&vector::TO_ELEMENTS, |cx| cx.give_all(cx.operand(0).lanes(cx.op.results().len()))),
     (&vector::STEP, |cx| build(cx, |cx, at| Ok(cx.index(at[0])))),
     (&vector::EXTRACT, extract),
+    (&tensor::EXTRACT, |cx| {
+        let at = cx.numbers(&cx.op.operands()[1..])?;
+        cx.give(if is_inside(&at, dims(cx, 0)) { pick(cx, 0, &at) } else { Val::Poison })
+    }),
+    (&vector::TYPE_CAST, |cx| {
+        let (view, ty) = (cx.operand(0).view()?, cx.op.result_type());
+        // Vectors in memory are padded to a power of two, and the scalars under them are not.
+        let is_padded = !ty.dims().is_empty() && !shape::count(ty.element()).is_power_of_two();
+        if is_padded || view.offset != 0 {
+            return trap(format_args!("the interpreter cannot view this memory as {ty}"));
+        }
+        cx.give(Val::View(View::whole(view.memory.clone(), ty.dims()).into()))
+    }),
     (&vector::INSERT, insert),
     (&vector::EXTRACT_STRIDED_SLICE, |cx| {
         let offsets = vector::integers(cx.op.ir, cx.op.id, "offsets");
