@@ -89,6 +89,7 @@ impl Printer<'_> {
         self.put(("(", op.operands(), ")", (!op.successors().is_empty()).then(|| ("[", op.successors(), "]"))));
         let mut inherent: crate::Few<_> = inherent_attrs(op).map(|(name, value)| (name.as_bytes(), value)).collect();
         inherent.sort_unstable_by_key(|entry| entry.0);
+        let start = self.collected.len();
         match inherent[..] {
             [] => {}
             [(_, properties)] if op.def().has(Traits::UNREGISTERED) => self.put((" <", properties, ">")),
@@ -98,14 +99,20 @@ impl Printer<'_> {
                 self.put(">");
             }
         }
+        let inherent_count = self.collected.len() - start;
         if op.regions().len() > 0 {
             self.put(" (");
             self.each(op.regions(), |p, region| p.region_with(region, RegionStyle::FULL, true));
             self.put(")");
         }
+        // MLIR numbers the aliases in regions first, then those in types, then those in attributes.
+        self.collected[start..].rotate_left(inherent_count);
+        let attrs_start = self.collected.len() - inherent_count;
         self.sorted_dict(" ", Vec::new(), op.discardable_attrs(), &[]);
+        let attr_count = self.collected.len() - attrs_start;
         self.put(" : ");
         self.function_type(&op.operand_types(), &op.result_types());
+        self.collected[attrs_start..].rotate_left(attr_count);
     }
 
     /// Prints ` {…}` with the attributes of `op` that are not `elided`, if there are any.
