@@ -1,7 +1,9 @@
 //! What a host must know of a SPIR-V module: its entry points, their workgroup sizes and their buffers.
 
 use spirl_ir::prelude::*;
-use spirl_spirv::{self as spirv, ExecutionMode, ExecutionModel, Length, SpirvType, StorageClass};
+use spirl_spirv::{
+    self as spirv, Decoration, ExecutionMode, ExecutionModel, MatrixType, Member, PointerType, SpirvType, StorageClass,
+};
 
 use crate::array::parse_scalar;
 
@@ -33,8 +35,8 @@ pub struct EntryPoint {
     pub resources: Vec<Resource>,
     /// The size in bytes of its push constants.
     pub push_size: u64,
-    /// The specialization constants that are given a value, by id.
-    pub(crate) specializations: Vec<(u32, Int)>,
+    /// The size in bytes of its workgroup memory.
+    pub shared_size: u64,
     /// The first variable that it uses that is no buffer, such as an image.
     other: Option<Sym>,
 }
@@ -47,19 +49,100 @@ pub(crate) struct Inputs {
     pub push: Vec<u8>,
 }
 
-/// The bytes that a value of type `ty` spans by its explicit layout, and the stride of any open array at its end.
-fn extent(ty: Type) -> (u64, Option<u32>) {
-    if let Some(last) = ty.as_struct().and_then(|members| members.members.iter().max_by_key(|member| member.offset)) {
-        let (size, stride) = extent(last.ty);
-        return (u64::from(last.offset.unwrap_or(0)) + size, stride);
+/// The bytes that a value spans, by its explicit layout where it has one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    /// To the end of its last scalar, without any array of unknown length.
+    pub size: u64,
+    /// With the padding after that.
+    pub padded: u64,
+    alignment: u64,
+    /// The stride of the array of unknown length.
+    stride: Option<u32>,
+}
+
+impl Extent {
+    pub(crate) fn of(ty: Type) -> Self {
+        Self::within(ty, None)
     }
-    match (ty.as_array(), ty.member(0).zip(ty.member_count())) {
-        (Some(array), _) if !matches!(array.length, Length::Fixed(_)) => (0, Some(array.stride)),
-        (Some(array), Some((element, count))) => {
-            (u64::from(array.stride) * u64::from(count.saturating_sub(1)) + extent(element).0, None)
+
+    /// The extent of a `ty` that is or is in `member`, whose decorations lay out any matrix.
+    fn within(ty: Type, member: Option<&Member>) -> Self {
+        let decoration = |kind| member?.decorations.iter().find(|decoration| decoration.kind == kind);
+        if let Some(structure) = ty.as_struct() {
+            let all = structure.members.iter().fold(Self::default(), |all, member| {
+                let own = Self::within(member.ty, Some(member));
+                let offset = member.offset.map_or(all.padded, u64::from);
+                Self {
+                    size: all.size.max(offset.saturating_add(own.size)),
+                    padded: all.padded.max(offset.saturating_add(own.padded)),
+                    alignment: all.alignment.max(own.alignment),
+                    stride: all.stride.or(own.stride),
+                }
+            });
+            return Self { padded: all.padded.checked_next_multiple_of(all.alignment).unwrap_or(all.padded), ..all };
         }
-        (_, Some((member, count))) => (extent(member).0 * u64::from(count), None),
-        _ => (u64::from(ty.storage_width().div_ceil(8)), None),
+        if let Some(array) = ty.as_array() {
+            let element = Self::within(array.element, member);
+            let open = Self { size: 0, padded: 0, stride: Some(array.stride), ..element };
+            return ty.member_count().map_or(open, |count| element.repeated(count, array.stride.into()));
+        }
+        if let Some(matrix) = ty.downcast::<MatrixType>() {
+            let stride = decoration(Decoration::MatrixStride).and_then(|it| it.value?.as_i64()).unwrap_or(0);
+            let (count, line) = match decoration(Decoration::RowMajor) {
+                Some(_) => (matrix.rows(), Type::vector(&[matrix.columns.into()], matrix.column.element())),
+                None => (matrix.columns, matrix.column),
+            };
+            return Self::of(line).repeated(count, stride as u64);
+        }
+        let (each, lanes) = (u64::from(ty.element().storage_width().div_ceil(8)), ty.member_count().unwrap_or(1));
+        let padded = each * u64::from(lanes.next_power_of_two());
+        Self { size: each * u64::from(lanes), padded, alignment: padded, stride: None }
+    }
+
+    /// The extent of `count` of these, `stride` bytes apart or, if that is zero, side by side.
+    fn repeated(self, count: u32, stride: u64) -> Self {
+        let stride = if stride == 0 { self.padded } else { stride };
+        let before = stride.saturating_mul(count.saturating_sub(1).into());
+        Self { size: before.saturating_add(self.size), padded: before.saturating_add(stride.max(self.size)), ..self }
+    }
+}
+
+/// A global variable.
+#[derive(Clone, Copy)]
+struct Variable {
+    pointer: &'static PointerType,
+    place: Option<[u32; 2]>,
+}
+
+impl Variable {
+    fn of(op: OpRef) -> Option<Self> {
+        let set = op.int_attr("descriptor_set").unwrap_or(0);
+        let place = op.int_attr("binding").map(|binding| [set as u32, binding as u32]);
+        Some(Self { pointer: spirv::variable_type(op)?.as_pointer()?, place })
+    }
+
+    fn is_uniform(self) -> bool {
+        self.pointer.storage == StorageClass::Uniform
+            && self.pointer.pointee.as_struct().is_some_and(|block| !block.has(Decoration::BufferBlock))
+    }
+
+    /// The most bytes that a host may give for it.
+    ///
+    /// A block of one number or one packed array, as `compile` writes it, has the size of the argument that it stands
+    /// for. Any other may be the start of a longer buffer, as Vulkan allows.
+    fn most_bytes(self) -> u64 {
+        let is_packed = |ty: Type| match ty.as_array() {
+            Some(array) => array.element.is_scalar() && array.stride == array.element.storage_width() / 8,
+            None => ty.is_scalar(),
+        };
+        let extent = Extent::of(self.pointer.pointee);
+        match self.pointer.pointee.as_struct().map(|block| &*block.members) {
+            Some([only]) if is_packed(only.ty) && extent.stride.is_none() && !self.is_uniform() => {
+                extent.padded.next_multiple_of(4)
+            }
+            _ => u64::MAX,
+        }
     }
 }
 
@@ -74,137 +157,146 @@ pub(crate) fn for_each_reachable(module: &OpRef, function: Sym, mut visit: impl 
     }
 }
 
-/// The value of the specialization constant `name`: the one that is `given` for its id, or else its default.
-pub(crate) fn specialized(module: &OpRef, name: Sym, given: &[(u32, Int)]) -> Option<Scalar> {
-    let constant = module.member(name)?;
-    let default = constant.attr("default_value")?;
-    let bits = given.iter().find(|(id, _)| constant.int_attr("spec_id") == Some((*id).into()));
-    bits.map_or_else(|| default.as_splat(), |(_, bits)| Some(Scalar::from_bits(default.ty()?, bits.clone())))
+/// The values that these texts spell for the specialization constants of `module` with these ids.
+pub(crate) fn specializations(module: OpRef, texts: &[(u32, String)]) -> Result<Vec<(u32, Scalar)>> {
+    let value = |(id, text): &(u32, String)| {
+        let constant = module.children().find(|op| op.int_attr("spec_id") == Some((*id).into()));
+        let constant =
+            constant.ok_or_else(|| module.bare_error(format_args!("no specialization constant has the id {id}")))?;
+        let ty = spirv::referenced_type(constant).unwrap_or(Type::I32);
+        let bits = parse_scalar(text, ty)
+            .map_err(|problem| constant.bare_error(format_args!("specialization constant {id}: {problem}")))?;
+        Ok((*id, Scalar::from_bits(ty, bits)))
+    };
+    texts.iter().rev().map(value).collect()
 }
 
-fn workgroup_size(module: &OpRef, function: Sym, given: &[(u32, Int)]) -> Option<[u32; 3]> {
-    let number = |part: &Attr| {
-        part.as_splat()
-            .or_else(|| specialized(module, part.as_symbol()?, given))
-            .map(|scalar| scalar.to_bits().low_u64() as u32)
-    };
-    let parts =
-        |op: OpRef, name| op.attr(name)?.as_array()?.iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok();
-    // A constant with this built-in outranks the execution mode.
-    let built_in = module
-        .children()
-        .filter(|op| op.attr("built_in").and_then(Attr::as_str).is_some_and(|name| &*name == "WorkgroupSize"));
-    let is_size = |op: &OpRef| {
-        matches!(
-            ExecutionMode::of(op.attr("execution_mode")),
-            Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId)
-        )
-    };
-    let modes =
-        module.children().filter(|op| op.attr("fn").and_then(Attr::as_symbol) == Some(function)).filter(is_size);
-    built_in.filter_map(|op| parts(op, "constituents")).chain(modes.filter_map(|op| parts(op, "values"))).next()
+fn workgroup_size(module: &OpRef, function: Sym) -> Option<[u32; 3]> {
+    let mode = module.children().find(|op| {
+        op.attr("fn").and_then(Attr::as_symbol) == Some(function)
+            && ExecutionMode::of(op.attr("execution_mode")) == Some(ExecutionMode::LocalSize)
+    })?;
+    let sizes = mode.attr("values")?.as_array()?.iter().map(|size| Some(size.as_i64()? as u32));
+    sizes.collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn stage(op: OpRef) -> Option<ExecutionModel> {
+    ExecutionModel::of(op.attr("execution_model"))
+}
+
+fn is_compute(stage: ExecutionModel) -> bool {
+    matches!(stage, ExecutionModel::GLCompute | ExecutionModel::Kernel)
 }
 
 impl EntryPoint {
-    /// The compute entry points of the `spirv.module` `module`.
+    /// The compute entry points of the `spirv.module` `module`, which has been through [`spirv::specialize`].
     pub fn all(module: OpRef) -> Vec<Self> {
-        let is_compute = |op: &OpRef| {
-            matches!(
-                ExecutionModel::of(op.attr("execution_model")),
-                Some(ExecutionModel::GLCompute | ExecutionModel::Kernel)
-            )
-        };
-        module.children().filter(is_compute).filter_map(|op| Self::new(&module, op)).collect()
+        module
+            .children()
+            .filter(|&op| stage(op).is_some_and(is_compute))
+            .filter_map(|op| Self::new(&module, op))
+            .collect()
     }
 
     fn new(module: &OpRef, op: OpRef) -> Option<Self> {
         let function = op.attr("fn")?.as_symbol()?;
-        let (name, size) = (spirv::entry_point_name(op), workgroup_size(module, function, &[]).unwrap_or([1; 3]));
-        let mut entry = Self {
-            name,
-            function,
-            size,
-            resources: Vec::new(),
-            push_size: 0,
-            specializations: Vec::new(),
-            other: None,
-        };
+        let (name, size) = (spirv::entry_point_name(op), workgroup_size(module, function).unwrap_or([1; 3]));
+        let mut entry = Self { name, function, size, resources: Vec::new(), push_size: 0, shared_size: 0, other: None };
         let mut used = Vec::new();
         for_each_reachable(module, function, |op| used.extend(op.attr("variable").and_then(Attr::as_symbol)));
         used.sort_by_key(|name| name.bytes());
         used.dedup();
-        for (name, variable) in used.into_iter().filter_map(|name| Some((name, module.member(name)?))) {
-            let pointer = spirv::variable_type(variable)?.as_pointer()?;
-            let ((size, stride), is_block) = (
-                extent(pointer.pointee),
-                pointer.pointee.as_struct().map(|block| block.has(spirv::Decoration::BufferBlock)),
-            );
-            let place = ["descriptor_set", "binding"].map(|name| variable.int_attr(name).unwrap_or(0) as u32);
-            match (pointer.storage, is_block) {
+        for (name, variable) in used.into_iter().filter_map(|name| Some((name, Variable::of(module.member(name)?)?))) {
+            let Extent { size, stride, .. } = Extent::of(variable.pointer.pointee);
+            match (variable.pointer.storage, variable.pointer.pointee.as_struct()) {
                 (StorageClass::PushConstant, _) => entry.push_size = size,
-                (StorageClass::StorageBuffer | StorageClass::Uniform, Some(is_old_storage)) => {
-                    let is_uniform = pointer.storage == StorageClass::Uniform && !is_old_storage;
+                // Blocks share their memory.
+                (StorageClass::Workgroup, Some(block)) if block.has(Decoration::Block) => {
+                    entry.shared_size = entry.shared_size.max(size);
+                }
+                (StorageClass::Workgroup, _) => entry.shared_size = entry.shared_size.saturating_add(size),
+                (StorageClass::StorageBuffer | StorageClass::Uniform, Some(_)) => {
+                    let (place, is_uniform) = (variable.place.unwrap_or_default(), variable.is_uniform());
                     entry.resources.push(Resource { name, place, is_uniform, size, stride });
                 }
-                _ => entry.other = entry.other.or(variable.attr("binding").and(Some(name))),
+                _ => entry.other = entry.other.or(variable.place.and(Some(name))),
             }
         }
         entry.resources.sort_by_key(|resource| resource.place);
         Some(entry)
     }
 
-    /// The entry point called `name`, or the only one, with values as text for specialization constants.
-    pub(crate) fn find(module: OpRef, name: Option<&str>, specializations: &[(u32, String)]) -> Result<Self> {
-        let mut entry = crate::program::choose(
-            module,
-            Self::all(module).into_iter().map(|entry| (entry.name, entry)).collect(),
-            name,
-        )?;
-        for (id, text) in specializations {
-            let constant = module.children().find(|op| op.int_attr("spec_id") == Some((*id).into()));
-            let constant = constant
-                .ok_or_else(|| module.bare_error(format_args!("no specialization constant has the id {id}")))?;
-            let ty = constant.attr("default_value").and_then(Attr::ty).unwrap_or(Type::I32);
-            entry.specializations.push((*id, parse_scalar(text, ty).map_err(|problem| constant.bare_error(problem))?));
+    /// The entry point called `name`, or the only one.
+    pub(crate) fn find(module: OpRef, name: Option<&str>) -> Result<Self> {
+        let mut all = Self::all(module);
+        let is_wanted = |own: Sym| name.is_none_or(|name| *own == *name);
+        let other = module
+            .children()
+            .find_map(|op| Some((stage(op)?, spirv::entry_point_name(op))).filter(|it| is_wanted(it.1)));
+        if let Some((stage, name)) = other.filter(|_| !all.iter().any(|entry| is_wanted(entry.name))) {
+            return Err(module.bare_error(format_args!("{name} is a {stage} shader, and only compute shaders can run")));
         }
-        entry.size = workgroup_size(&module, entry.function, &entry.specializations).unwrap_or(entry.size);
-        Ok(entry)
+        crate::program::choose(module, all.drain(..).map(|entry| (entry.name, entry)).collect(), name)
     }
 
-    /// Checks that `inputs` are what it needs.
-    pub(crate) fn check(&self, module: OpRef, inputs: &Inputs) -> Result {
-        let error = |name, problem: String| module.member(name).unwrap_or(module).bare_error(problem);
+    /// Checks that a device can be given what it uses, and that `inputs`, which start with `arguments` buffers that
+    /// are given by position, are that.
+    pub(crate) fn check(&self, module: OpRef, inputs: &Inputs, arguments: usize) -> Result {
+        let error = |name, problem: String| Err(module.member(name).unwrap_or(module).bare_error(problem));
         if let Some(name) = self.other {
-            return Err(error(
-                name,
-                format!("@{name} is an image, a sampler or an array of resources, and only buffers can be bound"),
-            ));
+            let kinds = "an image, a sampler, an acceleration structure or an array of resources";
+            return error(name, format!("@{name} is {kinds}, and only buffers can be bound"));
         }
-        if let Some((_, ([set, binding], _))) = inputs
-            .buffers
-            .iter()
-            .enumerate()
-            .find(|(index, own)| inputs.buffers[..*index].iter().any(|other| other.0 == own.0))
-        {
-            return Err(module.bare_error(format_args!("buffer {set}:{binding} is given twice")));
+        if self.size.contains(&0) {
+            return error(self.function, format!("a workgroup of size ({}) has no invocations", List(self.size)));
         }
-        for &Resource { name, place: [set, binding], size, .. } in &self.resources {
-            let given =
-                inputs.buffers.iter().find(|(place, _)| *place == [set, binding]).map(|(_, bytes)| bytes.len() as u64);
-            let given = given.ok_or_else(|| error(name, format!("buffer {set}:{binding} is not given")))?;
-            if given < size {
-                return Err(error(
-                    name,
-                    format!("buffer {set}:{binding} has {given} bytes, but the kernel needs {size}"),
-                ));
+        let mut follows_address = false;
+        for_each_reachable(&module, self.function, |op| {
+            follows_address |= op
+                .operands()
+                .iter()
+                .any(|&operand| spirv::types::storage_of(op.ty(operand)) == Some(StorageClass::PhysicalStorageBuffer));
+        });
+        if follows_address {
+            return error(self.function, "the kernel uses the addresses of buffers, which cannot be given".into());
+        }
+        let declared: Vec<_> = module.children().filter_map(Variable::of).collect();
+        let parameters = module.member(self.function).and_then(|it| it.signature()).map_or(0, |it| it.inputs.len());
+        let bindings = declared.iter().filter_map(|variable| variable.place.filter(|place| place[0] == 0));
+        let wanted = bindings.fold(parameters, |count, place| count.max(place[1] as usize + 1));
+        if arguments > wanted || arguments < parameters {
+            return error(self.function, format!("the kernel takes {wanted} arguments; {arguments} are given"));
+        }
+        let mut given = HashMap::new();
+        for &(place @ [set, binding], ref bytes) in &inputs.buffers {
+            let most = declared.iter().filter(|it| it.place == Some(place)).map(|it| it.most_bytes()).max();
+            let length = bytes.len() as u64;
+            if given.insert(place, length).is_some() {
+                return error(self.function, format!("buffer {set}:{binding} is given twice"));
+            } else if let Some(most) = most.filter(|&most| length > most) {
+                let problem = format!("buffer {set}:{binding} has {length} bytes, but the kernel declares {most}");
+                return error(self.function, problem);
             }
         }
-        if (inputs.push.len() as u64) < self.push_size {
-            return Err(error(
-                self.function,
-                format!("the kernel needs {} bytes of push constants; give them with --push", self.push_size),
-            ));
+        for &Resource { name, place: place @ [set, binding], size, .. } in &self.resources {
+            match given.get(&place) {
+                None => return error(name, format!("buffer {set}:{binding} is not given")),
+                Some(&length) if length < size => {
+                    return error(
+                        name,
+                        format!("buffer {set}:{binding} has {length} bytes, but the kernel needs {size}"),
+                    );
+                }
+                Some(_) => {}
+            }
         }
-        Ok(())
+        let pushed = declared.iter().filter(|variable| variable.pointer.storage == StorageClass::PushConstant);
+        let most = pushed.map(|it| Extent::of(it.pointer.pointee).padded.saturating_add(3) & !3).max().unwrap_or(0);
+        let length = inputs.push.len() as u64;
+        if (self.push_size..=most).contains(&length) {
+            return Ok(());
+        }
+        let wanted = if length > most { most } else { self.push_size };
+        error(self.function, format!("the kernel takes {wanted} bytes of push constants; --push gives {length}"))
     }
 }

@@ -11,7 +11,7 @@ use spirl_spirv as spirv;
 use spirl_spirv::{INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TargetEnv};
 
 use crate::binding::padded;
-use crate::interface::{EntryPoint, Inputs};
+use crate::interface::{EntryPoint, Inputs, specializations};
 use crate::interp::{self, Dispatch, host};
 use crate::vulkan::Vulkan;
 use crate::{Array, Binding};
@@ -123,7 +123,11 @@ impl<'a> Program<'a> {
         }
         with_kernel(top, &choose(top, kernels, job.entry.as_deref())?, &mut |module, kernel| {
             let inputs = kernel.signature().map_or(&[][..], |signature| &signature.inputs);
-            if inputs.len() != job.arguments.len() || !job.bound.is_empty() || !job.push.is_empty() {
+            if inputs.len() != job.arguments.len()
+                || !job.bound.is_empty()
+                || !job.push.is_empty()
+                || !job.specializations.is_empty()
+            {
                 return Err(kernel.bare_error(format_args!(
                     "the kernel takes {} arguments, each given with --arg, and nothing else; {} are given",
                     inputs.len(),
@@ -207,21 +211,23 @@ impl<'a> Program<'a> {
             ));
         }
         let time =
-            self.run_entry(compiled.op(), &EntryPoint::find(compiled.op(), None, &[])?, groups, &mut inputs, repeats)?;
+            self.run_entry(compiled.op(), &EntryPoint::find(compiled.op(), None)?, groups, &mut inputs, repeats)?;
         bindings.iter_mut().zip(inputs.buffers).for_each(|(binding, (_, bytes))| binding.bytes = bytes);
         Ok(time)
     }
 
     fn run_spirv_module(&self, job: &mut Job) -> Result<Duration> {
-        let module = compile::compile(self.context, self.module.clone(), &self.options)?.module;
-        let entry = EntryPoint::find(module.op(), job.entry.as_deref(), &job.specializations)?;
+        let mut module = compile::compile(self.context, self.module.clone(), &self.options)?.module;
+        let (values, count) = (specializations(module.op(), &job.specializations)?, job.arguments.len());
+        spirv::specialize(&mut module, &values)?;
+        let entry = EntryPoint::find(module.op(), job.entry.as_deref())?;
         let positional = job.arguments.iter_mut().zip(0..).map(|(array, binding)| ([0, binding], array));
         let mut arrays: Vec<_> = positional.chain(job.bound.iter_mut().map(|(place, array)| (*place, array))).collect();
         let mut inputs = Inputs {
             buffers: arrays.iter().map(|(place, array)| (*place, padded(&array.bytes))).collect(),
             push: job.push.clone(),
         };
-        entry.check(module.op(), &inputs)?;
+        entry.check(module.op(), &inputs, count)?;
         let time = self.run_entry(module.op(), &entry, job.groups, &mut inputs, job.repeats)?;
         arrays.iter_mut().zip(inputs.buffers).for_each(|((_, array), (_, bytes))| take_back(array, &bytes));
         Ok(time)

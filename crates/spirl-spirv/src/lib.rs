@@ -18,6 +18,8 @@ mod instruction;
 mod link;
 mod ops;
 mod passes;
+mod specialize;
+mod substitute;
 mod syntax;
 pub mod types;
 
@@ -35,6 +37,7 @@ pub use ops::{
     graphs::*, groups::*, images::*, logical::*, matrices::*, memory::*, structure::*,
 };
 pub use passes::*;
+pub use specialize::specialize;
 use spirl_ir::Dialect;
 pub use types::{
     ArrayType, CooperativeMatrixType, Decorated, ImageArrayed, ImageDepth, ImageSampling, ImageType, Length,

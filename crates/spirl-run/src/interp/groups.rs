@@ -55,7 +55,7 @@ fn waits_at<'m>(it: &Invocation<'m>) -> Option<OpRef<'m>> {
 fn is_for_workgroup(op: OpRef) -> bool {
     op.is(&gpu::BARRIER)
         || op.is(&gpu::ALL_REDUCE)
-        || Scope::of(op.attr("execution_scope")).is_some_and(|scope| scope != Scope::Subgroup)
+        || super::spirv::execution_scope(op).is_some_and(|scope| scope != Scope::Subgroup)
 }
 
 /// Runs a workgroup to its end.

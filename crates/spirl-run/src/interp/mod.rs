@@ -52,7 +52,6 @@ struct World<'m> {
     orders: HashMap<usize, Vec<u32>>,
     /// The values of SPIR-V's constants, by attribute and type.
     constants: HashMap<(Attr, Type), Val>,
-    specializations: Vec<(u32, Int)>,
     handlers: HashMap<&'static OpDef, Handler>,
     host: Option<&'m host::Host<'m>>,
 }
@@ -111,7 +110,6 @@ impl<'m> World<'m> {
             shared: HashMap::new(),
             orders: HashMap::new(),
             constants: HashMap::new(),
-            specializations: Vec::new(),
             handlers: HashMap::new(),
             host: None,
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use ash::prelude::VkResult;
 use ash::vk;
 use spirl_ir::prelude::*;
-use spirl_spirv::Vce;
+use spirl_spirv::{Vce, Version};
 
 use super::Vulkan;
 use crate::interface::{EntryPoint, Inputs};
@@ -49,14 +49,24 @@ impl Vulkan {
     /// What keeps this device from running `entry`, if anything does.
     fn obstacle(&self, module: OpRef, entry: &EntryPoint, groups: [u32; 3], inputs: &Inputs) -> Option<String> {
         let limits = &self.properties.limits;
-        let mut capabilities = Vce::of(module.attr("vce_triple")).into_iter().flat_map(|vce| &vce.capabilities);
+        let vce = Vce::of(module.attr("vce_triple"))?;
         let exceeds = |sizes: [u32; 3], most: [u32; 3]| sizes.iter().zip(most).any(|(&size, most)| size > most);
-        if let Some((capability, feature)) =
-            capabilities.find_map(|&capability| Some((capability, self.features.lacking(capability)?)))
-        {
-            Some(format!("lacks {feature}, which the capability {capability} needs"))
+        let lacking = vce.capabilities.iter().find_map(|&capability| self.features.lacking(capability));
+        let is_long_uniform = |(place, bytes): &([u32; 2], Vec<u8>)| {
+            bytes.len() > limits.max_uniform_buffer_range as usize
+                && entry.resources.iter().any(|resource| resource.is_uniform && resource.place == *place)
+        };
+        if lacking.is_some() {
+            lacking
+        } else if vce.version > Version(5) && self.properties.api_version < vk::API_VERSION_1_3 {
+            Some(format!("lacks Vulkan 1.3, which SPIR-V {} needs", vce.version))
+        } else if entry.shared_size > limits.max_compute_shared_memory_size.into() {
+            Some(format!("allows {} bytes of workgroup memory", limits.max_compute_shared_memory_size))
+        } else if inputs.buffers.iter().any(is_long_uniform) {
+            Some(format!("allows uniform buffers of {} bytes", limits.max_uniform_buffer_range))
         } else if exceeds(entry.size, limits.max_compute_work_group_size)
-            || entry.size.iter().product::<u32>() > limits.max_compute_work_group_invocations
+            || entry.size.iter().fold(1u32, |count, &size| count.saturating_mul(size))
+                > limits.max_compute_work_group_invocations
         {
             Some(format!(
                 "allows at most {} invocations in a workgroup, and ({}) by dimension",
@@ -203,21 +213,8 @@ impl Vulkan {
             )?;
             objects.shader = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
 
-            let (mut data, mut entries) = (Vec::new(), Vec::new());
-            for (id, bits) in &entry.specializations {
-                let size = if bits.width() == 1 { 4 } else { bits.width() as usize / 8 };
-                entries.push(vk::SpecializationMapEntry { constant_id: *id, offset: data.len() as u32, size });
-                bits.write_le_bytes(size, &mut data);
-            }
-            let (name, constants) = (
-                CString::new(entry.name.bytes()).unwrap_or_default(),
-                vk::SpecializationInfo::default().map_entries(&entries).data(&data),
-            );
-            let shader = vk::PipelineShaderStageCreateInfo::default()
-                .stage(stage)
-                .module(objects.shader)
-                .name(&name)
-                .specialization_info(&constants);
+            let name = CString::new(entry.name.bytes()).unwrap_or_default();
+            let shader = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(objects.shader).name(&name);
             let info = vk::ComputePipelineCreateInfo::default().stage(shader).layout(objects.layout);
             objects.pipeline = device
                 .create_compute_pipelines(vk::PipelineCache::null(), &[info], None)

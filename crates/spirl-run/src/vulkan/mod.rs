@@ -49,28 +49,18 @@ impl Vulkan {
             let (physical, family, properties) = best.ok_or("there is no device with Vulkan 1.2 or later")?;
 
             let offered = instance.enumerate_device_extension_properties(physical).unwrap_or_default();
-            let atomic_float = ash::ext::shader_atomic_float::NAME;
-            let has_atomic_float =
-                offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(atomic_float));
+            let offered: Vec<_> = offered.iter().filter_map(|it| it.extension_name_as_c_str().ok()).collect();
             let (mut features, mut subgroups) = (Features::default(), vk::PhysicalDeviceSubgroupProperties::default());
             instance.get_physical_device_properties2(
                 physical,
                 &mut vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups),
             );
-            let mut chain =
-                vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v11).push_next(&mut features.v12);
-            if properties.api_version >= vk::API_VERSION_1_3 {
-                chain = chain.push_next(&mut features.v13);
-            }
-            if has_atomic_float {
-                chain = chain.push_next(&mut features.atomic_float);
-            }
+            let (mut chain, extensions) = features.chain(properties.api_version, &offered);
             instance.get_physical_device_features2(physical, &mut chain);
             let (core, queues) = (
                 chain.features,
                 [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])],
             );
-            let extensions: Vec<_> = has_atomic_float.then_some(atomic_float.as_ptr()).into_iter().collect();
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions)

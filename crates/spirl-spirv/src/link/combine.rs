@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::substitute::Substitution;
+use crate::substitute::Substitution;
 use crate::*;
 
 /// The contents of the modules added so far.

@@ -1,14 +1,13 @@
 //! Linking: several modules become one, whose imports are its own exports.
 
 mod combine;
-mod substitute;
 
 pub(crate) use combine::Combination;
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
-use substitute::Substitution;
 
 use crate::debug::DebugInfo;
+use crate::substitute::Substitution;
 use crate::*;
 
 /// What [`link`] may leave open.

@@ -94,8 +94,15 @@ pub(crate) fn materialize(b: &mut Builder, value: Attr, ty: Type) -> Option<Op> 
 
 /// Member `index` of the constant `value` of type `ty`.
 pub fn member_of(value: Attr, ty: Type, index: u32) -> Option<Attr> {
-    let (Some(dense), member) = (value.as_dense(), ty.member(index)?) else {
-        return value.downcast::<Special>().map(|_| value).or_else(|| value.as_array()?.get(index as usize).copied());
+    let member = ty.member(index)?;
+    let dense = match value.as_dense() {
+        Some(dense) => dense,
+        None if let Some(typed) = value.downcast::<Typed>() => return member_of(typed.value, ty, index),
+        None if let Some(&Replicated(part)) = value.downcast() => {
+            return Some(if spells(part, member) { part } else { value });
+        }
+        None if value.downcast::<Special>().is_some() => return Some(value),
+        None => return value.as_array()?.get(index as usize).copied(),
     };
     if member.is_scalar() {
         return Some(Attr::splat(member, dense.get(index as usize)));

@@ -92,6 +92,25 @@ pub fn of_regular(name: &str) -> Option<fn(&Eval) -> Option<Scalar>> {
         "CL.u_clamp" => |e| clamp(e, false),
         "CL.mad" => multiply_add,
         "CL.ldexp" => scale,
+        "CL.powr" | "CL.native_powr" | "CL.half_powr" => |e| real(e, |[x, y]| x.powf(y)),
+        "CL.native_divide" | "CL.half_divide" => |e| real(e, |[x, y]| x / y),
+        "CL.native_recip" | "CL.half_recip" => |e| unary(e, f64::recip),
+        "CL.degrees" => |e| unary(e, f64::to_degrees),
+        "CL.radians" => |e| unary(e, f64::to_radians),
+        "CL.sign" => |e| {
+            unary(e, |x| {
+                if x.is_nan() {
+                    0.0
+                } else if x == 0.0 {
+                    x
+                } else {
+                    x.signum()
+                }
+            })
+        },
+        "CL.u_abs" => |e| e.operands.first().cloned(),
+        "CL.s_mul24" | "CL.u_mul24" => |e| e.ints(Int::mul),
+        "CL.s_mad24" | "CL.u_mad24" => |e| Some(e.int(0)?.mul(e.int(1)?).add(e.int(2)?).into()),
         "CL.cbrt" => |e| unary(e, f64::cbrt),
         "CL.exp2" => |e| unary(e, f64::exp2),
         "CL.exp10" => |e| unary(e, libm::exp10),
@@ -119,6 +138,10 @@ pub fn of_regular(name: &str) -> Option<fn(&Eval) -> Option<Scalar>> {
                 if is_tiny { Float::from_bits(FloatKind::F16, 0).with_sign(half.is_negative()) } else { half };
             Some(flushed.convert(e.float_kind()?).0.into())
         },
-        _ => return None,
+        _ => {
+            // These differ from the exact functions only in the error that they allow.
+            let exact = name.strip_prefix("CL.native_").or(name.strip_prefix("CL.half_"))?;
+            return crate::DIALECT.op(&format!("spirv.CL.{exact}"))?.evaluate;
+        }
     })
 }

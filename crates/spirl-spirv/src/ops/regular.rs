@@ -57,7 +57,9 @@ pub fn regular_op(table: &'static Table, row: &'static Row) -> Option<&'static O
     let key = (table.name, row.number);
     let known = MADE.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
     known.or_else(|| {
-        Some(*MADE.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| make(table, row)))
+        // Making one may ask for another, so the lock is not held meanwhile.
+        let made = make(table, row);
+        Some(*MADE.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(made))
     })
 }
 

@@ -87,6 +87,8 @@ impl Deduction<'_> {
             Need::Version(version) => vce.version = vce.version.max(version),
             Need::LastVersion(_) => {}
             _ if self.is_open && target.meets(need) => {}
+            // Barriers name the memory of atomic counters whether there are any or not, and Vulkan has none.
+            Need::Capability([Capability::AtomicStorage]) if self.is_open => {}
             Need::Capability(any) => {
                 let chosen = any.iter().find(|&&capability| target.has(capability)).or(any.first());
                 vce.capabilities.extend(chosen.filter(|chosen| !vce.capabilities.contains(chosen)));

@@ -112,10 +112,13 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let module = read_module(&input)?;
     let source = module.source.clone();
     let in_source = |error| Failure::located(&error, &source);
-    let compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
+    let mut compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
     let written = match matches.get_one::<String>("emit").map(String::as_str) {
         Some("mlir") => files::write(&output, &compiled.module.print(&PrintOptions::default())),
-        Some("json") => files::write(&output, &[describe(&compiled)]),
+        Some("json") => {
+            spirl::spirv::specialize(&mut compiled.module, &[]).map_err(in_source)?;
+            files::write(&output, &[describe(&compiled)])
+        }
         _ => {
             let words = spirl::spirv::export(compiled.module.op()).map_err(in_source)?;
             files::write(&output, &[bytemuck::cast_slice::<u32, u8>(&words)])

@@ -94,7 +94,10 @@ fn job(matches: &ArgMatches, groups: &str) -> Result<Job, Failure> {
             .into_iter()
             .map(|(place, text)| Ok((place, array(text)?)))
             .collect::<Result<_, Failure>>()?,
-        push: arrays("push")?.into_iter().flat_map(|array| array.bytes).collect(),
+        push: arrays("push")?.into_iter().fold(Vec::new(), |mut all, array| {
+            all.resize(all.len().next_multiple_of(array.element.storage_width().div_ceil(8).max(1) as usize), 0);
+            [all, array.bytes].concat()
+        }),
         specializations: keyed(matches, "spec", |id| id.parse().ok())?
             .into_iter()
             .map(|(id, text)| (id, text.to_owned()))

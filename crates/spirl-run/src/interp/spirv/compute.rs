@@ -2,21 +2,21 @@
 
 use spirl_dialects::arith;
 use spirl_ir::prelude::*;
-use spirl_spirv::{self as spirv, SpirvType};
+use spirl_spirv::SpirvType;
 
 use crate::interp::scalar::{by_lane, lane_count, select};
-use crate::interp::value::{Ran, Val, trap};
+use crate::interp::value::{Ran, Val};
 use crate::interp::vector::rebit;
-use crate::interp::{Cx, Handler, Row, World};
-
-pub(super) static HANDLERS: &[Row] = &[(&spirv::SELECT, select)];
+use crate::interp::{Cx, Handler};
 
 /// The handler of the instruction `name`, whichever op stands for it.
 pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "Select" => select,
-        "CopyObject" | "CopyLogical" | "PtrCastToGeneric" | "GenericCastToPtr" => |cx| cx.give(cx.operand(0).clone()),
-        "Bitcast" => |cx| match cx.operand(0) {
+        "CopyObject" | "CopyLogical" | "PtrCastToGeneric" | "GenericCastToPtr" | "ExpectKHR" => {
+            |cx| cx.give(cx.operand(0).clone())
+        }
+        "Bitcast" | "PackDouble2x32" | "UnpackDouble2x32" => |cx| match cx.operand(0) {
             pointer @ Val::Pointer(_) => cx.give(pointer.clone()),
             value => cx.give(rebit(cx, value, cx.op.operand_type(0), cx.op.result_type())?),
         },
@@ -29,6 +29,9 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
             };
             cx.give(Val::list(cx.op.operands().iter().flat_map(parts)))
         },
+        "CompositeConstructReplicateEXT" => {
+            |cx| cx.give(super::composite(cx.op.result_type(), |_, _| Ok(cx.operand(0).clone()))?)
+        }
         "CompositeExtract" => {
             |cx| cx.give(literals(cx.op).fold(cx.operand(0).clone(), |value, index| value.lane(index)))
         }
@@ -62,12 +65,16 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "Determinant" => |cx| floats(cx, |[matrix, ..]| vec![vec![determinant(&matrix)]]),
         "MatrixInverse" => |cx| floats(cx, |[matrix, ..]| inverse(&matrix)),
         "Dot" => |cx| vectors(cx, |[a, b, _]| vec![dot(a, b)]),
-        "Length" => |cx| vectors(cx, |[a, ..]| vec![dot(a, a).sqrt()]),
-        "Distance" => |cx| vectors(cx, |[a, b, _]| vec![dot(&along(a, b, -1.0), &along(a, b, -1.0)).sqrt()]),
-        "Normalize" => |cx| vectors(cx, |[a, ..]| scaled(a, dot(a, a).sqrt().recip())),
-        "Cross" => |cx| {
+        "Length" | "length" | "fast_length" => |cx| vectors(cx, |[a, ..]| vec![dot(a, a).sqrt()]),
+        "Distance" | "distance" | "fast_distance" => {
+            |cx| vectors(cx, |[a, b, _]| vec![dot(&along(a, b, -1.0), &along(a, b, -1.0)).sqrt()])
+        }
+        "Normalize" | "normalize" | "fast_normalize" => |cx| vectors(cx, |[a, ..]| scaled(a, dot(a, a).sqrt().recip())),
+        "Cross" | "cross" => |cx| {
             vectors(cx, |[a, b, _]| {
-                (1..4).map(|lane| a[lane % 3] * b[(lane + 1) % 3] - a[(lane + 1) % 3] * b[lane % 3]).collect()
+                let lanes = (1..4).map(|lane| a[lane % 3] * b[(lane + 1) % 3] - a[(lane + 1) % 3] * b[lane % 3]);
+                // OpenCL's vectors may have a fourth lane.
+                if a.len() < 3 || b.len() < 3 { Vec::new() } else { lanes.chain([0.0]).collect() }
             })
         },
         "Reflect" => |cx| vectors(cx, |[incident, normal, _]| along(incident, normal, -2.0 * dot(normal, incident))),
@@ -142,30 +149,6 @@ fn vote(cx: &mut Cx, def: &OpDef) -> Ran {
     let mut lanes = cx.operand(0).lanes(lane_count(cx.op.operand_type(0)).unwrap_or(1)).into_iter();
     let first = lanes.next().unwrap_or_default();
     cx.give(lanes.try_fold(first, |all, lane| cx.world.combine(def, cx.op, all, lane, Type::I1))?)
-}
-
-/// The value of a specialization constant that an instruction computes from others.
-pub(super) fn spec_operation(world: &mut World, op: OpRef, ty: Type) -> Ran<Val> {
-    let operands = op.attr("operands").and_then(Attr::as_array).unwrap_or_default();
-    let name = operands.first().and_then(|instruction| instruction.as_str());
-    let Some(def) = name.and_then(|name| spirv::DIALECT.op(&format!("spirv.{name}"))) else {
-        return trap(format_args!("the interpreter cannot work out @{}", op.symbol_name().map_or("", Sym::as_str)));
-    };
-    let type_of =
-        |operand: Attr| operand.ty().or_else(|| spirv::referenced_type(op.lookup(operand.as_symbol()?)?)).unwrap_or(ty);
-    let values = operands[1..]
-        .iter()
-        .map(|&operand| world.spirv_constant(operand, type_of(operand)))
-        .collect::<Ran<Vec<_>>>()?;
-    by_lane(ty, |lane| match &values[..] {
-        [vector, indices @ ..] if def == &spirv::COMPOSITE_EXTRACT => {
-            indices.iter().try_fold(vector.clone(), |value, index| Ok(value.lane(index.number()? as usize)))
-        }
-        [condition, if_true, if_false] if def == &spirv::SELECT => {
-            Ok(if condition.lane(lane).truth()? { if_true } else { if_false }.lane(lane))
-        }
-        _ => world.apply(def, op, &values.iter().map(|value| value.lane(lane)).collect::<Few<_>>(), (0, ty.element())),
-    })
 }
 
 /// A matrix as its columns. A vector is one column, and a scalar one of one.

@@ -2,7 +2,7 @@
 
 use spirl_dialects::vector::Kind;
 use spirl_ir::prelude::*;
-use spirl_spirv::{GroupOperation, Instruction};
+use spirl_spirv::{GroupOperation, Instruction, Scope, grammar};
 
 use crate::interp::groups::{Group, wait};
 use crate::interp::scalar::by_lane;
@@ -11,7 +11,12 @@ use crate::interp::{Cx, Handler};
 
 /// The name of a group instruction without what all have in common.
 fn stem(name: &str) -> Option<&str> {
-    Some(name.strip_prefix("Group")?.trim_start_matches("NonUniform").trim_end_matches("KHR"))
+    Some(
+        name.strip_prefix("Group")
+            .or(name.strip_prefix("Subgroup"))?
+            .trim_start_matches("NonUniform")
+            .trim_end_matches("KHR"),
+    )
 }
 
 fn reduction(stem: &str) -> Option<Kind> {
@@ -48,9 +53,41 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "ShuffleUp",
         "ShuffleDown",
         "Rotate",
+        "InverseBallot",
+        "BallotBitExtract",
+        "FirstInvocation",
+        "ReadInvocation",
+        "QuadBroadcast",
+        "QuadSwap",
+        "QuadAll",
+        "QuadAny",
     ];
     (name == "ControlBarrier" || stem(name).is_some_and(|stem| OTHERS.contains(&stem) || reduction(stem).is_some()))
         .then_some(wait)
+}
+
+/// Whether the first operand of `op` is its scope, which MLIR's ops hold in an attribute.
+fn has_scope_operand(op: OpRef) -> bool {
+    Instruction::of(op.def()).is_some_and(|instruction| {
+        instruction.is_regular() && matches!(instruction.row.operands.first(), Some((grammar::Kind::IdOf(_), _)))
+    })
+}
+
+/// The invocations that run `op` together.
+pub(in crate::interp) fn execution_scope(op: OpRef) -> Option<Scope> {
+    if has_scope_operand(op) {
+        return spirl_spirv::constant_index(op.ir, *op.operands().first()?).map(Scope);
+    }
+    Scope::of(op.attr("execution_scope"))
+}
+
+/// Whether two values compare as equal, which a NaN never does and zeros of either sign do.
+fn are_equal(a: &Val, b: &Val) -> bool {
+    match (a, b) {
+        (Val::List(a), Val::List(b)) => a.iter().zip(b.iter()).all(|(a, b)| are_equal(a, b)),
+        (Val::Scalar(Scalar::Float(a)), Val::Scalar(Scalar::Float(b))) => a.compare(b).is_some_and(|it| it.is_eq()),
+        _ => a == b,
+    }
 }
 
 /// What the op gives the member of `group` in `lane`.
@@ -59,6 +96,10 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
     let Some(stem) = Instruction::of(op.def()).and_then(|instruction| stem(instruction.row.name)) else {
         return Ok(Val::Poison);
     };
+    let unscoped = has_scope_operand(op).then(|| Group {
+        members: group.members.iter().map(|(lane, operands)| (*lane, operands[1..].to_vec())).collect(),
+    });
+    let group = unscoped.as_ref().unwrap_or(group);
     let (ty, operands) =
         (op.result_type(), group.members.iter().find(|member| member.0 == lane).map_or(&[][..], |member| &member.1));
     let operation = GroupOperation::of(op.attr("group_operation"))
@@ -74,7 +115,14 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
         let combine = |lhs: Val, rhs: Val| {
             by_lane(ty, |lane| cx.world.combine(def, op, lhs.lane(lane), rhs.lane(lane), ty.element()))
         };
-        return group.fold(takes, combine)?.map_or_else(|| by_lane(ty, |_| Ok(kind.neutral(ty.element()).into())), Ok);
+        let identity = |_| {
+            Ok(match (stem, ty.element().as_float()) {
+                ("FMin", Some(format)) => Float::from_f64(format, f64::INFINITY).into(),
+                ("FMax", Some(format)) => Float::from_f64(format, f64::NEG_INFINITY).into(),
+                _ => kind.neutral(ty.element()).into(),
+            })
+        };
+        return group.fold(takes, combine)?.map_or_else(|| by_lane(ty, identity), Ok);
     }
     let bits = || {
         (0..cx.world.dispatch.subgroup)
@@ -83,7 +131,7 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
     let count = |count: Option<u32>| count.map_or(Val::Poison, |count| Scalar::of(ty, count.into()).into());
     Ok(match stem {
         "Elect" => (group.members[0].0 == lane).into(),
-        "AllEqual" => group.members.iter().all(|member| member.1[0] == operands[0]).into(),
+        "AllEqual" => group.members.iter().all(|member| are_equal(&member.1[0], &operands[0])).into(),
         "Ballot" => {
             let votes = group
                 .members
@@ -94,8 +142,17 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
         "BallotBitCount" => count(Some(bits().filter(|&bit| takes(bit)).count() as u32)),
         "BallotFindLSB" => count(bits().min()),
         "BallotFindMSB" => count(bits().max()),
-        "BroadcastFirst" => group.value_in(group.members[0].0.into()),
-        "Broadcast" | "Shuffle" => group.value_in(number(1)?),
+        "InverseBallot" => bits().any(|bit| bit == lane).into(),
+        "BallotBitExtract" => number(1).map(|wanted| bits().any(|bit| i64::from(bit) == wanted))?.into(),
+        "QuadBroadcast" => group.value_in((own & !3).saturating_add(number(1)?)),
+        "QuadSwap" => group.value_in(own ^ number(1)?.wrapping_add(1)),
+        "QuadAll" | "QuadAny" => {
+            let quad = group.members.iter().filter(|member| member.0 / 4 == lane / 4);
+            let votes = quad.map(|member| member.1[0].truth()).collect::<Ran<Few<_>>>()?;
+            if stem == "QuadAny" { votes.contains(&true) } else { !votes.contains(&false) }.into()
+        }
+        "BroadcastFirst" | "FirstInvocation" => group.value_in(group.members[0].0.into()),
+        "Broadcast" | "Shuffle" | "ReadInvocation" => group.value_in(number(1)?),
         "ShuffleXor" => group.value_in(own ^ number(1)?),
         "ShuffleUp" => group.value_in(own - number(1)?),
         "ShuffleDown" => group.value_in(own + number(1)?),

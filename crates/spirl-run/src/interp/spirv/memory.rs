@@ -1,20 +1,15 @@
-//! Variables, pointers and atomics.
+//! Loads, stores, pointers and atomics.
+
+use std::rc::Rc;
 
 use spirl_dialects::arith;
 use spirl_ir::prelude::*;
-use spirl_spirv::{self as spirv, BuiltIn, Decoration, MatrixType, SpirvType, StorageClass};
+use spirl_spirv::{Decoration, MatrixType, SpirvType};
 
-use crate::interp::value::{Memory, Pointer, Ran, Val, trap};
-use crate::interp::{Cx, Handler, Name, Row, World};
-
-pub(super) static HANDLERS: &[Row] = &[
-    (&spirv::VARIABLE, |cx| {
-        let initial = cx.op.operands().first().map(|&value| cx.get(value).clone());
-        let variable = cx.world.new_variable(cx.op.result_type().pointee(), initial)?;
-        cx.give(variable)
-    }),
-    (&spirv::ADDRESS_OF, address_of),
-];
+use super::composite;
+use crate::interp::scalar::{by_lane, lane_count};
+use crate::interp::value::{Pointer, Ran, Val, trap};
+use crate::interp::{Cx, Handler, World};
 
 /// The handler of the instruction `name`, whichever op stands for it.
 pub(super) fn handler(name: &str) -> Option<Handler> {
@@ -23,7 +18,8 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
             let value = cx.world.read(&cx.operand(0).pointer()?, cx.op.result_type())?;
             cx.give(value)
         },
-        "Store" | "AtomicStore" => {
+        "Store" => |cx| cx.world.write(&cx.operand(0).pointer()?, cx.op.operand_type(1), cx.operand(1)),
+        "AtomicStore" => {
             |cx| cx.world.write(&cx.operand(0).pointer()?, cx.op.operand_type(0).pointee(), &last_operand(cx))
         }
         "CopyMemory" => |cx| {
@@ -32,11 +28,24 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         },
         "AccessChain" | "InBoundsAccessChain" => |cx| access_chain(cx, cx.operand(0).pointer()?, 1),
         "PtrAccessChain" | "InBoundsPtrAccessChain" => |cx| {
-            let (mut base, ty) = (cx.operand(0).pointer()?, cx.op.operand_type(0));
-            let stated = ty.as_pointer().map_or(0, |pointer| 8 * u64::from(pointer.stride));
-            let stride = if stated == 0 { cx.world.steps(&base.memory, ty.pointee())? } else { stated };
-            base.at = base.at.wrapping_add(stride.wrapping_mul(cx.operand(1).number()? as u64));
+            let base = advanced(cx, 0, cx.operand(1).number()?)?;
             access_chain(cx, base, 2)
+        },
+        "PtrEqual" => |cx| cx.give(distance(cx)? == Some(0)),
+        "PtrNotEqual" => |cx| cx.give(distance(cx)? != Some(0)),
+        "PtrDiff" => |cx| {
+            let step = advanced(cx, 0, 1)?.at.wrapping_sub(cx.operand(0).pointer()?.at).max(1) as i64;
+            cx.give(distance(cx)?.map_or(Val::Poison, |steps| Scalar::of(cx.op.result_type(), steps / step).into()))
+        },
+        "vloadn" => |cx| {
+            let ty = cx.op.result_type();
+            cx.give(by_lane(ty, |lane| cx.world.read(&lane_pointer(cx, 0, ty, lane)?, ty.element()))?)
+        },
+        "vstoren" => |cx| {
+            let ty = cx.op.operand_type(0);
+            (0..lane_count(ty).unwrap_or(1)).try_for_each(|lane| {
+                cx.world.write(&lane_pointer(cx, 1, ty, lane)?, ty.element(), &cx.operand(0).lane(lane))
+            })
         },
         "ArrayLength" => array_length,
         "AtomicIAdd" => |cx| update(cx, &arith::ADDI, None),
@@ -86,133 +95,133 @@ fn update(cx: &mut Cx, def: &OpDef, by: Option<i64>) -> Ran {
     })
 }
 
-impl World<'_> {
-    /// The steps that a value of type `ty` takes in `memory` where no layout is stated.
-    fn steps(&mut self, memory: &Memory, ty: Type) -> Ran<u64> {
-        match (ty.as_struct(), ty.member(0)) {
-            (Some(members), _) => members.members.iter().map(|member| self.steps(memory, member.ty)).sum(),
-            (_, Some(member)) => {
-                let count = self.member_count(ty)?.unwrap_or(0);
-                Ok(self
-                    .steps(memory, member)?
-                    .saturating_mul(if ty.is_vector() { count.next_power_of_two() } else { count }.into()))
-            }
-            _ => Ok(memory.step(ty.storage_width())),
+/// The pointer in operand `operand`, moved on by `count` of what it points to.
+fn advanced(cx: &Cx, operand: usize, count: i64) -> Ran<Pointer> {
+    let (base, ty) = (cx.operand(operand).pointer()?, cx.op.operand_type(operand));
+    let stated = ty.as_pointer().filter(|_| base.memory.is_bytes()).map_or(0, |pointer| 8 * u64::from(pointer.stride));
+    let stride = if stated == 0 { natural(ty.pointee(), &|width| base.memory.step(width)).size } else { stated };
+    Ok(Pointer { at: base.at.wrapping_add(stride.wrapping_mul(count as u64)), ..base })
+}
+
+/// Where a lane of a `vector` lies, whose position is in operand `operand`, counted from the pointer after that.
+fn lane_pointer(cx: &Cx, operand: usize, vector: Type, lane: usize) -> Ran<Pointer> {
+    let first = cx.operand(operand).number()?.wrapping_mul(lane_count(vector).unwrap_or(1) as i64);
+    advanced(cx, operand + 1, first.wrapping_add(lane as i64))
+}
+
+/// The steps from the second pointer to the first, if they are into one block of memory or are both null.
+fn distance(cx: &Cx) -> Ran<Option<i64>> {
+    let (a, b) = (cx.operand(0).pointer()?, cx.operand(1).pointer()?);
+    let is_related = Rc::ptr_eq(&a.memory.0, &b.memory.0) || a.memory.steps() == 0 && b.memory.steps() == 0;
+    Ok(is_related.then(|| a.at.wrapping_sub(b.at) as i64))
+}
+
+/// The room that a value takes where no layout is stated, which is OpenCL's, in steps.
+#[derive(Clone, Copy)]
+struct Natural {
+    size: u64,
+    alignment: u64,
+}
+
+/// The room for a `ty`, where `step` gives that for a scalar of each width.
+fn natural(ty: Type, step: &dyn Fn(u32) -> u64) -> Natural {
+    let count = u64::from(ty.member_count().unwrap_or(0));
+    match ty.member(0) {
+        _ if ty.as_struct().is_some() => before_member(ty, count as usize, step),
+        Some(member) if !ty.is_vector() => {
+            let each = natural(member, step);
+            Natural { size: each.size.saturating_mul(count), ..each }
         }
-    }
-
-    /// A pointer to member `index` of the `ty` at `base`, and the member's type.
-    fn member(&mut self, base: &Pointer, ty: Type, index: u64) -> Ran<(Pointer, Type)> {
-        let count = self.member_count(ty)?;
-        let Some(member) = ty.member(index as u32).filter(|_| count.is_none_or(|count| index < count.into())) else {
-            return trap(format_args!("the index {} is out of the bounds of {ty}", index as i64));
-        };
-        let (mut matrix, has_layout) = (base.matrix, base.memory.is_bytes());
-        let offset = match (ty.as_struct().map(|members| &members.members[..=index as usize]), ty.as_array(), matrix) {
-            (Some([.., own]), ..) if has_layout && own.offset.is_some() => {
-                let decoration = |kind| own.decorations.iter().find(|decoration| decoration.kind == kind);
-                let innermost = std::iter::successors(Some(member), |ty| ty.member(0))
-                    .last()
-                    .map_or(32, |scalar| scalar.storage_width().into());
-                matrix = decoration(Decoration::MatrixStride)
-                    .and_then(|stride| stride.value?.as_i64())
-                    .map(|stride| 8 * stride as u64)
-                    .map(|stride| {
-                        if decoration(Decoration::RowMajor).is_some() {
-                            [innermost, stride]
-                        } else {
-                            [stride, innermost]
-                        }
-                    });
-                8 * u64::from(own.offset.unwrap_or(0))
-            }
-            (Some([before @ .., _]), ..) => {
-                before.iter().map(|member| self.steps(&base.memory, member.ty)).sum::<Ran<u64>>()?
-            }
-            (_, Some(array), _) if has_layout && array.stride != 0 => index.saturating_mul(8 * u64::from(array.stride)),
-            (_, None, Some([column, row])) => index * if ty.is::<MatrixType>() { column } else { row },
-            _ => index.saturating_mul(self.steps(&base.memory, member)?),
-        };
-        Ok((Pointer { memory: base.memory.clone(), at: base.at.saturating_add(offset), matrix }, member))
-    }
-
-    pub(super) fn read(&mut self, pointer: &Pointer, ty: Type) -> Ran<Val> {
-        if ty.member(0).is_none() {
-            return pointer.memory.read(pointer.at, ty, ty.storage_width());
+        _ => {
+            let size = step(ty.element().storage_width()) * count.next_power_of_two();
+            Natural { size, alignment: size }
         }
-        self.composite(ty, |world, index, _| {
-            world.member(pointer, ty, index.into()).and_then(|(pointer, ty)| world.read(&pointer, ty))
-        })
-    }
-
-    fn write(&mut self, pointer: &Pointer, ty: Type, value: &Val) -> Ran {
-        let Some(count) = self.member_count(ty)? else {
-            return pointer.memory.write(pointer.at, ty.storage_width(), value.clone());
-        };
-        (0..count).try_for_each(|index| {
-            self.member(pointer, ty, index.into())
-                .and_then(|(pointer, ty)| self.write(&pointer, ty, &value.lane(index as usize)))
-        })
-    }
-
-    /// A pointer to new memory for a `ty`. Integers start as zero, since a word may be written a part at a time.
-    fn new_variable(&mut self, ty: Type, initial: Option<Val>) -> Ran<Val> {
-        let cells = self.steps(&Memory::cells(0, Val::Poison)?, ty)?;
-        let is_uniform = |ty: &Type| ty.as_struct().is_none_or(|members| members.members.len() == 1);
-        let word = std::iter::successors(Some(ty), |ty| Some(*ty).filter(is_uniform)?.member(0))
-            .last()
-            .filter(|word| word.is_integer() && *word != ty);
-        let pointer = Pointer {
-            memory: Memory::cells(cells, word.map_or(Val::Poison, |word| Scalar::of(word, 0).into()))?,
-            at: 0,
-            matrix: None,
-        };
-        initial.map_or(Ok(()), |initial| self.write(&pointer, ty, &initial))?;
-        Ok(Val::Pointer(pointer))
     }
 }
 
-fn address_of(cx: &mut Cx) -> Ran {
-    let (name, ty) = (cx.op.attr("variable").and_then(Attr::as_symbol).unwrap_or(Sym::new("")), cx.op.result_type());
-    if let Some(known) =
-        cx.world.globals.get(&name).or(cx.world.shared.get(&Name::Symbol(name))).or(cx.it.private.get(&name))
-    {
-        return cx.give(known.clone());
+/// The room in the struct `ty` before member `index`, or past the last member, the room for all of it.
+fn before_member(ty: Type, index: usize, step: &dyn Fn(u32) -> u64) -> Natural {
+    let mut all = Natural { size: 0, alignment: 1 };
+    let Some(structure) = ty.as_struct() else { return all };
+    let aligned = |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+    for (position, member) in structure.members.iter().enumerate() {
+        let own = natural(member.ty, step);
+        let alignment = if structure.has(Decoration::CPacked) { 1 } else { own.alignment };
+        all = Natural { size: aligned(all.size, alignment), alignment: all.alignment.max(alignment) };
+        if position == index {
+            return all;
+        }
+        all.size = all.size.saturating_add(own.size);
     }
-    let attr = |attr| cx.world.module.member(name).and_then(|variable| variable.attr(attr));
-    let initial =
-        match (attr("built_in").and_then(Attr::as_str).and_then(|name| BuiltIn::named(&name)), attr("initializer")) {
-            (Some(which), _) => {
-                let mut numbers = cx
-                    .world
-                    .dispatch
-                    .built_in(which, cx.it)?
-                    .into_iter()
-                    .map(|number| Scalar::of(ty.pointee().element(), number.into()).into());
-                if ty.pointee().is_vector() { Some(Val::list(numbers)) } else { numbers.next() }
-            }
-            (_, initializer) => initializer.map(|value| cx.world.spirv_constant(value, ty.pointee())).transpose()?,
-        };
-    let variable = cx.world.new_variable(ty.pointee(), initial)?;
-    match ty.as_pointer().map(|pointer| pointer.storage) {
-        Some(StorageClass::Workgroup) => cx.world.shared.insert(Name::Symbol(name), variable.clone()),
-        _ => cx.it.private.insert(name, variable.clone()),
+    Natural { size: aligned(all.size, all.alignment), ..all }
+}
+
+/// The cells that a variable of type `ty` takes.
+pub(super) fn cells(ty: Type) -> u64 {
+    natural(ty, &|_| 1).size
+}
+
+/// A pointer to member `index` of the `ty` at `base`, and the member's type.
+fn member(base: &Pointer, ty: Type, index: u64) -> Ran<(Pointer, Type)> {
+    let Some(member) = ty.member(index as u32).filter(|_| ty.member_count().is_none_or(|count| index < count.into()))
+    else {
+        return trap(format_args!("the index {} is out of the bounds of {ty}", index as i64));
     };
-    cx.give(variable)
+    let (mut matrix, has_layout, step) = (base.matrix, base.memory.is_bytes(), |width| base.memory.step(width));
+    let offset = match (ty.as_struct().map(|structure| &structure.members[index as usize]), ty.as_array(), matrix) {
+        (Some(own), ..) if let Some(offset) = own.offset.filter(|_| has_layout) => {
+            let decoration = |kind| own.decorations.iter().find(|decoration| decoration.kind == kind);
+            matrix = decoration(Decoration::MatrixStride).and_then(|stride| stride.value?.as_i64()).map(|stride| {
+                let scalar = std::iter::successors(Some(member), |ty| ty.member(0)).last().unwrap_or(member);
+                let (scalar, stride) = (step(scalar.storage_width()), 8 * stride as u64);
+                if decoration(Decoration::RowMajor).is_some() { [scalar, stride] } else { [stride, scalar] }
+            });
+            8 * u64::from(offset)
+        }
+        (Some(_), ..) => before_member(ty, index as usize, &step).size,
+        (_, Some(array), _) if has_layout && array.stride != 0 => index.saturating_mul(8 * u64::from(array.stride)),
+        (_, None, Some([column, row])) => index * if ty.is::<MatrixType>() { column } else { row },
+        _ => index.saturating_mul(natural(member, &step).size),
+    };
+    Ok((Pointer { memory: base.memory.clone(), at: base.at.saturating_add(offset), matrix }, member))
+}
+
+impl World<'_> {
+    pub(super) fn read(&self, pointer: &Pointer, ty: Type) -> Ran<Val> {
+        if ty.member_count().is_some() {
+            return composite(ty, |index, _| member(pointer, ty, index.into()).and_then(|(at, ty)| self.read(&at, ty)));
+        }
+        // After a cast of the pointer, a variable may hold another type.
+        match pointer.memory.read(pointer.at, ty, ty.storage_width())? {
+            Val::Scalar(scalar) => match scalar.to_bits() {
+                bits if Some(bits.width()) == ty.width() => Ok(Scalar::from_bits(ty, bits).into()),
+                _ => trap(format_args!("the interpreter cannot read a variable of another width as {ty}")),
+            },
+            other => Ok(other),
+        }
+    }
+
+    pub(super) fn write(&self, pointer: &Pointer, ty: Type, value: &Val) -> Ran {
+        let Some(count) = ty.member_count() else {
+            return pointer.memory.write(pointer.at, ty.storage_width(), value.clone());
+        };
+        (0..count).try_for_each(|index| {
+            member(pointer, ty, index.into()).and_then(|(at, ty)| self.write(&at, ty, &value.lane(index as usize)))
+        })
+    }
 }
 
 fn access_chain(cx: &mut Cx, base: Pointer, first: usize) -> Ran {
     let indices = cx.numbers(&cx.op.operands()[first..])?;
-    let (pointer, _) =
-        indices.into_iter().try_fold((base, cx.op.operand_type(0).pointee()), |(pointer, ty), index| {
-            cx.world.member(&pointer, ty, index as u64)
-        })?;
+    let (pointer, _) = indices
+        .into_iter()
+        .try_fold((base, cx.op.operand_type(0).pointee()), |(pointer, ty), index| member(&pointer, ty, index as u64))?;
     cx.give(Val::Pointer(pointer))
 }
 
 fn array_length(cx: &mut Cx) -> Ran {
     let (block, ty) = (cx.operand(0).pointer()?, cx.op.operand_type(0).pointee());
-    let (start, array) = cx.world.member(&block, ty, ty.member_count().map_or(0, |count| count - 1).into())?;
+    let (start, array) = member(&block, ty, ty.member_count().map_or(0, |count| count - 1).into())?;
     let stride = 8 * array.as_array().map_or(1, |array| array.stride.max(1));
     cx.give(Scalar::of(cx.op.result_type(), (block.memory.steps().saturating_sub(start.at) / u64::from(stride)) as i64))
 }

@@ -3,23 +3,23 @@
 mod compute;
 mod groups;
 mod memory;
+mod parts;
+mod variables;
 
 use spirl_ir::prelude::*;
 use spirl_spirv::{self as spirv, Instruction, SpirvType, StorageClass};
 
-pub(super) use self::groups::group_result;
+pub(super) use self::groups::{execution_scope, group_result};
+use self::variables::start;
 use super::control::{self, branch};
-use super::value::{Memory, Pointer, Ran, Val, trap};
-use super::{Cx, Dispatch, Handler, Row, World};
-use crate::interface::{EntryPoint, Inputs, for_each_reachable, specialized};
+use super::value::{Memory, Ran, Trap, Val, trap};
+use super::{Cx, Dispatch, Handler, Invocation, Row, World};
+use crate::interface::{EntryPoint, Inputs, for_each_reachable};
 
-pub(super) static HANDLERS: &[&[Row]] = &[CONTROL, compute::HANDLERS, memory::HANDLERS];
+pub(super) static HANDLERS: &[&[Row]] = &[CONTROL, variables::HANDLERS];
 
 static CONTROL: &[Row] = &[
     (&spirv::FUNCTION_CALL, control::call),
-    (&spirv::RETURN, control::return_from),
-    (&spirv::RETURN_VALUE, control::return_from),
-    (&spirv::UNREACHABLE, control::unreachable),
     (&spirv::BRANCH, |cx| go(cx, 0)),
     (&spirv::BRANCH_CONDITIONAL, |cx| go(cx, usize::from(!cx.operand(0).truth()?))),
     (&spirv::SWITCH, |cx| {
@@ -45,32 +45,29 @@ static CONTROL: &[Row] = &[
     (&spirv::SELECTION_MERGE, nothing),
     (&spirv::CONTINUE_TARGET, nothing),
     (&spirv::DECORATE, nothing),
-    (&spirv::KHR_ASSUME_TRUE, nothing),
-    (&spirv::MEMORY_BARRIER, nothing),
-    (&spirv::UNDEF, nothing),
-    (&spirv::CONSTANT, constant),
-    (&spirv::CONSTANT_COMPOSITE, constant),
+    (&spirv::CONSTANT, own_constant),
+    (&spirv::CONSTANT_COMPOSITE, own_constant),
     (&spirv::EXT_CONSTANT_COMPOSITE_REPLICATE, |cx| {
-        let (ty, value) = (cx.op.result_type(), cx.op.attr("value").unwrap_or_else(Attr::unit));
-        let value = cx.world.replicated(value, ty)?;
-        cx.give(value)
+        give_constant(cx, spirv::Replicated(cx.op.attr("value").unwrap_or_else(Attr::unit)).attr())
     }),
-    (&spirv::REFERENCE_OF, |cx| {
-        let value =
-            cx.world.spirv_constant(cx.op.attr("spec_const").unwrap_or_else(Attr::unit), cx.op.result_type())?;
-        cx.give(value)
-    }),
-    (&spirv::SPEC_CONSTANT_OPERATION, |cx| {
-        let results = cx.run_region(Vec::new())?;
-        cx.give_all(results)
-    }),
-    (&spirv::YIELD, nothing),
 ];
 
 /// The handler of an op that has no descriptor of its own in the dialect, or that many descriptors share.
 pub(super) fn by_instruction(def: &'static OpDef) -> Option<Handler> {
     let row = Instruction::of(def)?.row;
-    groups::handler(row.name).or_else(|| compute::handler(row.name)).or_else(|| memory::handler(row.name))
+    Some(match row.name {
+        "AssumeTrueKHR" | "MemoryBarrier" | "Undef" | "LifetimeStart" | "LifetimeStop" | "prefetch" => nothing,
+        // Only the sets without a meaning get past the check before the start.
+        "ExtInst" | "ExtInstWithForwardRefsKHR" => nothing,
+        "ConstantNull" => |cx| give_constant(cx, spirv::Special::Null.attr()),
+        "Return" | "ReturnValue" => control::return_from,
+        "Unreachable" => control::unreachable,
+        "Variable" => variables::VARIABLE,
+        name => {
+            let families = [groups::handler, compute::handler, memory::handler, parts::handler];
+            return families.into_iter().find_map(|family| family(name));
+        }
+    })
 }
 
 fn nothing(_: &mut Cx) -> Ran {
@@ -87,81 +84,81 @@ fn go(cx: &mut Cx, index: usize) -> Ran {
     branch(cx, index)
 }
 
-fn constant(cx: &mut Cx) -> Ran {
-    let value = cx.world.spirv_constant(cx.op.ir.slots(cx.op.id)[0].unwrap_or_else(Attr::unit), cx.op.result_type())?;
+fn own_constant(cx: &mut Cx) -> Ran {
+    give_constant(cx, cx.op.ir.slots(cx.op.id)[0].unwrap_or_else(Attr::unit))
+}
+
+fn give_constant(cx: &mut Cx, value: Attr) -> Ran {
+    let value = constant(cx.world, value, cx.op.result_type())?;
     cx.give(value)
 }
 
-impl World<'_> {
-    /// The number of members of a composite, which for an array may be a specialization constant.
-    fn member_count(&mut self, ty: Type) -> Ran<Option<u32>> {
-        match ty.as_array().map(|array| &array.length) {
-            Some(&spirv::Length::Spec(name)) => {
-                Ok(Some(self.spirv_constant(Attr::symbol(name), Type::I32)?.number()? as u32))
-            }
-            _ => Ok(ty.member_count()),
-        }
+/// A composite of type `ty` with the members that `member` gives for each index and type.
+fn composite(ty: Type, mut member: impl FnMut(u32, Type) -> Ran<Val>) -> Ran<Val> {
+    const MAX_CELLS: u64 = 1 << 26;
+    if memory::cells(ty) > MAX_CELLS {
+        return trap(format_args!("a value is over the interpreter's limit of {MAX_CELLS} scalars"));
     }
+    let members = (0..ty.member_count().unwrap_or(0)).map_while(|index| Some((index, ty.member(index)?)));
+    Ok(Val::List(members.map(|(index, ty)| member(index, ty)).collect::<Ran<_>>()?))
+}
 
-    /// A composite with the members that `member` gives for each index and type.
-    fn composite(&mut self, ty: Type, mut member: impl FnMut(&mut Self, u32, Type) -> Ran<Val>) -> Ran<Val> {
-        let members = (0..self.member_count(ty)?.unwrap_or(0)).map_while(|index| Some((index, ty.member(index)?)));
-        Ok(Val::List(members.map(|(index, ty)| member(self, index, ty)).collect::<Ran<_>>()?))
+/// The value of a constant of type `ty`.
+fn constant(world: &mut World, value: Attr, ty: Type) -> Ran<Val> {
+    if let Some(known) = world.constants.get(&(value, ty)) {
+        return Ok(known.clone());
     }
+    let result = match value.downcast::<spirv::Typed>() {
+        Some(typed) => constant(world, typed.value, ty)?,
+        _ if value.as_symbol().is_some() => return trap(format_args!("the interpreter cannot work out {value}")),
+        _ if value == spirv::Special::Undef.attr() => Val::Poison,
+        _ if ty.is_scalar() => value.as_splat().unwrap_or_else(|| Scalar::of(ty, 0)).into(),
+        // Nothing lies at the null pointer.
+        _ if ty.as_pointer().is_some() => Val::Pointer(start(Memory::cells(0, Val::Poison)?)),
+        _ => composite(ty, |index, member| {
+            constant(world, spirv::member_of(value, ty, index).unwrap_or(spirv::Special::Undef.attr()), member)
+        })?,
+    };
+    Ok(world.constants.entry((value, ty)).or_insert(result).clone())
+}
 
-    fn replicated(&mut self, value: Attr, ty: Type) -> Ran<Val> {
-        let is_leaf =
-            |member: Type| member.member(0).is_none() || value.ty() == Some(member) || value.as_array().is_some();
-        self.composite(ty, |world, _, member| {
-            if is_leaf(member) { world.spirv_constant(value, member) } else { world.replicated(value, member) }
-        })
-    }
-
-    /// The value of a constant of type `ty`, which may name specialization constants.
-    fn spirv_constant(&mut self, value: Attr, ty: Type) -> Ran<Val> {
-        if let Some(known) = self.constants.get(&(value, ty)) {
-            return Ok(known.clone());
-        }
-        let result = match (value.as_symbol(), value.downcast::<spirv::Typed>()) {
-            (Some(name), _) => self.named_constant(name, ty)?,
-            (_, Some(typed)) => self.spirv_constant(typed.value, ty)?,
-            _ if value == spirv::Special::Undef.attr() => Val::Poison,
-            _ if ty.is_scalar() => value.as_splat().unwrap_or_else(|| Scalar::of(ty, 0)).into(),
-            _ => self.composite(ty, |world, index, member| {
-                world.spirv_constant(spirv::member_of(value, ty, index).unwrap_or(spirv::Special::Null.attr()), member)
-            })?,
-        };
-        Ok(self.constants.entry((value, ty)).or_insert(result).clone())
-    }
-
-    fn named_constant(&mut self, name: Sym, ty: Type) -> Ran<Val> {
-        let Some(op) = self.module.member(name) else { return trap(format_args!("@{name} is not defined")) };
-        if let Some(scalar) = specialized(self.module, name, &self.specializations) {
-            return Ok(scalar.into());
-        }
-        match (op.attr("constituents"), op.attr("constituent")) {
-            (Some(parts), _) => self.spirv_constant(parts, ty),
-            (_, Some(part)) => self.replicated(part, ty),
-            _ => compute::spec_operation(self, op, ty),
-        }
+/// What keeps the interpreter from running `op` of `module`, if anything does.
+fn obstacle(module: &OpRef, op: OpRef, dispatch: Dispatch) -> Option<String> {
+    let instruction = Instruction::of(op.def()).map_or("", |instruction| instruction.row.name);
+    let first = op.ir.slots(op.id).first().copied().flatten();
+    let opaque = |ty: Type| ty.is::<spirv::CooperativeMatrixType>() || ty.is::<spirv::OtherType>();
+    if !super::can_run(op.def()) {
+        Some(format!("the interpreter cannot run '{}'", op.name()))
+    } else if let Some(ty) = op.result_types().into_iter().find(|&ty| opaque(ty.pointee())) {
+        Some(format!("the interpreter has no values of type {ty}"))
+    } else if instruction.starts_with("ExtInst") {
+        let set = first?.as_array()?.first()?.as_str()?;
+        (!set.starts_with("NonSemantic.") && !set.contains("DebugInfo"))
+            .then(|| format!("the interpreter cannot run the instructions of {set}"))
+    } else if op.is(&spirv::FUNCTION_CALL) {
+        let callee = module.member(first?.as_symbol()?)?;
+        callee.region(0).is_empty().then(|| format!("{} is imported; link it with spirl link", List(first)))
+    } else if op.is(&spirv::ADDRESS_OF) {
+        let lanes = variables::built_in(module.member(first?.as_symbol()?)?, dispatch, &Invocation::default())?;
+        lanes.err().map(|Trap(cause)| cause)
+    } else {
+        None
     }
 }
 
-/// Runs `entry` of the `spirv.module` `module`. It fails before it starts if it could come to an op that it lacks.
+/// Runs `entry` of the specialized `spirv.module` `module`. It fails before it starts if it could come to an op that
+/// it lacks.
 pub(crate) fn run_spirv_kernel(module: &OpRef, entry: &EntryPoint, dispatch: Dispatch, inputs: &mut Inputs) -> Result {
-    let mut lacking = Ok(());
+    let mut lacking = None;
     for_each_reachable(module, entry.function, |op| {
-        if lacking.is_ok() && !super::can_run(op.def()) {
-            lacking = Err(op.bare_error(format_args!("the interpreter cannot run '{}'", op.name())));
-        }
+        lacking = lacking.take().or_else(|| obstacle(module, op, dispatch).map(|cause| op.bare_error(cause)));
     });
-    lacking?;
+    lacking.map_or(Ok(()), Err)?;
     let memories: Vec<_> =
         inputs.buffers.iter_mut().map(|(place, bytes)| (*place, Memory::bytes(std::mem::take(bytes)))).collect();
-    let start = |memory: &Memory| Val::Pointer(Pointer { memory: memory.clone(), at: 0, matrix: None });
+    let start = |memory: &Memory| Val::Pointer(start(memory.clone()));
     let bound = |place| memories.iter().find(|(own, _)| *own == place).map(|(_, memory)| start(memory));
-    let mut world =
-        World { specializations: entry.specializations.clone(), ..World::new(module, dispatch.index_bits, dispatch) };
+    let mut world = World::new(module, dispatch.index_bits, dispatch);
     world.globals.extend(entry.resources.iter().filter_map(|resource| Some((resource.name, bound(resource.place)?))));
     let is_pushed = |op: &OpRef| {
         spirv::variable_type(*op)

@@ -10,11 +10,22 @@ pub struct Substitution {
     pub symbols: HashMap<Sym, Sym>,
     /// This also remembers what each type that has been seen becomes.
     pub types: HashMap<Type, Type>,
+    /// The symbols that become constants, each of which has its type.
+    pub constants: HashMap<Sym, Attr>,
+    /// One of those that has turned out to be the length of an array, which it cannot be.
+    pub bad_length: Option<Sym>,
 }
 
 impl Substitution {
     fn symbol(&self, name: Sym) -> Sym {
         self.symbols.get(&name).copied().unwrap_or(name)
+    }
+
+    fn length(&mut self, name: Sym) -> Length {
+        let Some(value) = self.constants.get(&name) else { return Length::Spec(self.symbol(name)) };
+        let count = value.as_i64().and_then(|count| u32::try_from(count).ok()).filter(|&count| count > 0);
+        self.bad_length = self.bad_length.or(count.is_none().then_some(name));
+        Length::Fixed(count.unwrap_or(1))
     }
 
     pub fn ty(&mut self, ty: Type) -> Type {
@@ -24,7 +35,7 @@ impl Substitution {
         let mapped = ty.map_members(&mut |member| self.ty(member));
         let new = match (mapped.as_array(), mapped.downcast::<OtherType>()) {
             (Some(array @ &ArrayType { length: Length::Spec(name), .. }), _) => {
-                Type::dialect(ArrayType { length: Length::Spec(self.symbol(name)), ..array.clone() })
+                Type::dialect(ArrayType { length: self.length(name), ..array.clone() })
             }
             (_, Some(other)) => Type::dialect(OtherType {
                 operands: other.operands.iter().map(|&it| self.attr(it)).collect(),
@@ -40,6 +51,7 @@ impl Substitution {
         match attr.kind() {
             AttrKind::Type(ty) => Attr::of_type(self.ty(*ty)),
             AttrKind::Array(items) => Attr::array(items.iter().map(|&item| self.attr(item))),
+            _ if let Some(&value) = attr.as_symbol().and_then(|name| self.constants.get(&name)) => self.attr(value),
             _ if let Some(typed) = attr.downcast::<Typed>() => Typed::attr(self.ty(typed.ty), self.attr(typed.value)),
             _ => attr.rename_symbols(&|name| self.symbol(name)),
         }
@@ -47,7 +59,7 @@ impl Substitution {
 
     /// Applies it to every use in `body` and in the bodies inside. An entry point keeps the name that hosts know.
     pub fn apply(&mut self, body: &mut Body) {
-        if self.symbols.is_empty() && self.types.is_empty() {
+        if self.symbols.is_empty() && self.types.is_empty() && self.constants.is_empty() {
             return;
         }
         let regions: Vec<_> = body.roots().iter().chain(body.walk().flat_map(|op| body.regions(op))).copied().collect();
