@@ -115,6 +115,8 @@ fn parse_attr(p: &mut Parser, name: &str) -> Result<Option<Attr>> {
 }
 
 fn verify_attr(op: OpRef, name: Sym, value: Attr) -> Result {
+    let layouts = op.discardable_attrs().iter().filter(|entry| is_spec(entry.1, "dl_spec"));
+    ensure!(layouts.count() < 2, op, "expects at most one data layout attribute");
     match &name["dlti.".len()..] {
         kind @ ("dl_spec" | "map" | "target_system_spec") if is_spec(value, kind) => Ok(()),
         "dl_spec" | "map" | "target_system_spec" => {

@@ -113,6 +113,16 @@ impl Loc {
         }
     }
 
+    /// The first name in it.
+    pub fn name(self) -> Option<Sym> {
+        match self.kind() {
+            LocKind::Name(name, _) => Some(name),
+            LocKind::CallSite(callee, caller) => callee.name().or_else(|| caller.name()),
+            LocKind::Fused(parts, _) => parts.iter().find_map(|part| part.name()),
+            _ => None,
+        }
+    }
+
     /// The first file, line and column that this location names.
     pub fn resolve(self, source: &Source) -> Option<(&str, u32, u32)> {
         match self.kind() {

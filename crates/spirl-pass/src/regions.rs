@@ -17,7 +17,8 @@ pub enum Simplification {
 
 /// Simplifies the regions in one body. Returns whether anything changed.
 pub fn simplify(b: &mut Builder, level: Simplification) -> bool {
-    if level == Simplification::Disabled || !b.may_have_many_blocks() {
+    let is_graph = || b.outer.is_some_and(|owner| owner.def().has(Traits::GRAPH_REGIONS)) || b.may_hold_graphs();
+    if level == Simplification::Disabled || !b.may_have_many_blocks() && !is_graph() {
         return false;
     }
     let changed = erase_unreachable_blocks(b) | erase_dead_values(b);

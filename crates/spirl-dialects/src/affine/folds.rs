@@ -19,15 +19,11 @@ fn update(b: &mut Builder, op: Op, (attr, group): (&str, &str), old: &Applied, n
     Some(())
 }
 
-fn simplify_named(b: &mut Builder, op: Op, names: (&str, &str)) -> Option<()> {
-    let old = Applied::named(b, op, names);
-    update(b, op, names, &old, old.simplified(b.view(op)))
-}
-
 const MAP: (&str, &str) = ("map", "indices");
 
 pub(super) fn simplify_map(b: &mut Builder, op: Op) -> Option<()> {
-    simplify_named(b, op, MAP)
+    let old = Applied::of(b, op);
+    update(b, op, MAP, &old, old.simplified(b.view(op)))
 }
 
 pub(super) fn function(b: &mut Builder, op: Op) -> Option<Folded> {
@@ -133,6 +129,9 @@ pub(super) fn delinearize(b: &mut Builder, op: Op) -> Option<Folded> {
 }
 
 pub(super) fn loop_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
+    if !b.results(op).is_empty() && constant_bounds(b, op).is_some_and(|[lower, upper]| lower >= upper) {
+        return Folded::to_all(b.group(op, "inits").iter().copied());
+    }
     let changed = [0, 1].map(|side| {
         let old = Applied::named(b, op, BOUNDS[side]);
         let mut results = Vec::new();
@@ -157,14 +156,11 @@ pub(super) fn parallel_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
     Folded::in_place()
 }
 
-/// A loop that never runs, or that only passes its values on, gives its initial values.
+/// A loop that only passes its values on, gives its initial values.
 pub(super) fn idle_loop(b: &mut Builder, op: Op) -> Option<()> {
     let (body, inits) = (b.entry_of(op, 0)?, Few::from_slice(b.group(op, "inits")));
     let (runs, end) = (constant_bounds(b, op).map(|[lower, upper]| lower < upper), b.last_op(body)?);
-    if runs == Some(false) {
-        return (!inits.is_empty()).then(|| b.replace(op, &inits))?;
-    }
-    require!(b.first_op(body) == Some(end));
+    require!(runs != Some(false) && b.first_op(body) == Some(end));
     let result = |((&given, &carried), &init): ((&Value, &Value), &Value)| match given == carried {
         true => Some(init),
         false => (runs == Some(true) && !b.is_defined_inside(given, op)).then_some(given),
@@ -176,7 +172,10 @@ pub(super) fn idle_loop(b: &mut Builder, op: Op) -> Option<()> {
 }
 
 pub(super) fn condition(b: &mut Builder, op: Op) -> Option<Folded> {
-    simplify_named(b, op, ("condition", "indices")).map(|()| Folded::default())
+    let old = Applied::of(b, op);
+    let composes = old.operands.iter().any(|&operand| b.defined_by(operand, &APPLY).is_some());
+    let new = if composes { old.simplified(b.view(op)) } else { old.tidied(b.view(op)) };
+    update(b, op, ("condition", "indices"), &old, new).map(|()| Folded::default())
 }
 
 pub(super) fn empty_else(b: &mut Builder, op: Op) -> Option<()> {

@@ -20,8 +20,8 @@ pub fn lower(b: &mut Builder) -> Result {
     let ops: Vec<_> = b.walk().filter(|&op| std::ptr::eq(b.def(op).dialect, &DIALECT) && !b.is(op, &YIELD)).collect();
     // Users go first, so that each op folds as it was written.
     for op in ops.into_iter().rev() {
-        let folded =
-            b.def(op).has(Traits::NO_EFFECT).then(|| b.fold(op)).flatten().filter(|folded| !folded.0.is_empty());
+        let can_fold = b.def(op).has(Traits::NO_EFFECT) || b.is(op, &IF) || b.is(op, &FOR);
+        let folded = can_fold.then(|| b.fold(op)).flatten().filter(|folded| !folded.0.is_empty());
         let values = match folded.and_then(|folded| b.before(op).materialize_fold(op, &folded)) {
             Some(values) => values,
             None => replacement(b.before(op), op)?,

@@ -2,6 +2,7 @@
 
 mod checks;
 mod control_syntax;
+mod digit_rewrites;
 mod folds;
 mod lower;
 mod ops;

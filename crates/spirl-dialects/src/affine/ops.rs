@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::{DIALECT, checks, control_syntax, folds, syntax};
+use super::{DIALECT, checks, control_syntax, digit_rewrites, folds, syntax};
 use crate::arith::AtomicKind;
 use crate::memref::folds::{skip_casts, skip_casts_after_first};
 use crate::memref::{INDICES, PREFETCH_HINTS};
@@ -71,7 +71,8 @@ ops! { DIALECT;
         .directives(&[&mixed::ROUND])
         .format("(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<Mixed>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)")
         .verify(checks::basis)
-        .fold(folds::linearize);
+        .fold(folds::linearize)
+        .rewrites(&[digit_rewrites::join_of_split, digit_rewrites::join_without_zeros]);
     /// The digits of an index in a mixed basis.
     DELINEARIZE_INDEX "affine.delinearize_index" = OpSpec::NEW
         .operands(&[one("linear_index", INDEX), many("dynamic_basis", INDEX)])
@@ -81,7 +82,8 @@ ops! { DIALECT;
         .directives(&[&mixed::ROUND])
         .format("$linear_index `into` custom<Mixed>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)")
         .verify(checks::basis)
-        .fold(folds::delinearize);
+        .fold(folds::delinearize)
+        .rewrites(&[digit_rewrites::split_without_units, digit_rewrites::split_of_join]);
 
     /// Reads the element at affine indices.
     LOAD "affine.load" = READ.results(&[one("result", ANY)]).fold(folds::load);

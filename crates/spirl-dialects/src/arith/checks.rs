@@ -14,16 +14,19 @@ pub(super) fn constant(op: OpRef) -> Result {
     ensure!(
         !ty.is_scalable() || value.as_splat().is_some(),
         op,
-        "initializing scalable vectors with elements attribute is not supported unless it's a vector splat"
+        // Spelt as MLIR spells it.
+        "intializing scalable vectors with elements attribute is not supported unless it's a vector splat"
     );
     Ok(())
 }
 
+pub(super) fn keeps_tensor_shape(op: OpRef) -> bool {
+    let sizes = |ty: Type| if ty.is_tensor() { ty.dims() } else { &[] };
+    sizes(op.operand_type(0)) == sizes(op.result_type())
+}
+
 pub(super) fn cast(op: OpRef) -> Result {
     let (from, to) = (op.operand_type(0), op.result_type());
-    let is_ranked_tensor = |ty: Type| ty.is_tensor() && ty.shape().is_some();
-    let same_sizes = !is_ranked_tensor(from) || !is_ranked_tensor(to) || from.dims() == to.dims();
-    ensure!(same_sizes, op, "failed to verify that input and output have the same tensor dimensions");
     let (source, target) = (from.element(), to.element());
     let is_any = |defs: &[&OpDef]| defs.contains(&op.def());
     let elements_fit = match source.width().cmp(&target.width()) {

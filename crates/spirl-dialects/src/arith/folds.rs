@@ -103,7 +103,7 @@ pub(super) fn ori(b: &mut Builder, op: Op) -> Option<Folded> {
     let (lhs, rhs) = pair(b, op);
     match b.constant_int(rhs) {
         Some(mask) if mask.is_zero() => Folded::to(lhs),
-        Some(mask) if mask.is_all_ones() => Folded::to(rhs),
+        Some(mask) if mask.is_all_ones() => Folded::to(b.constant(rhs)?),
         _ if are_complements(b, lhs, rhs) => to_filled(b, op, -1),
         _ => None,
     }

@@ -63,8 +63,11 @@ pub static FLOAT_UNARY: OpSpec = FLOAT_BINARY
     .format("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)");
 static FLOAT_EXTREME: OpSpec = FLOAT_BINARY.with(Traits::COMMUTATIVE).fold(folds::float_extreme);
 
-static CAST: OpSpec =
-    ELEMENTWISE.with(Traits::SAME_SHAPES).format("$in attr-dict `:` type($in) `to` type($out)").verify(checks::cast);
+static CAST: OpSpec = ELEMENTWISE
+    .with(Traits::SAME_SHAPES)
+    .types(&[holds(checks::keeps_tensor_shape, "input and output have the same tensor dimensions")])
+    .format("$in attr-dict `:` type($in) `to` type($out)")
+    .verify(checks::cast);
 static INTEGER_CAST: OpSpec = CAST
     .operands(&[one("in", FIXED_INTEGER_LIKE)])
     .results(&[one("out", FIXED_INTEGER_LIKE)])

@@ -44,7 +44,7 @@ pub(super) fn zero_offset(b: &mut Builder, op: Op) -> Option<Folded> {
 
 pub(super) fn mul(b: &mut Builder, op: Op) -> Option<Folded> {
     match b.constant_i64(b.operand(op, 1))? {
-        0 => Folded::to(b.operand(op, 1)),
+        0 => Folded::to(Attr::index(0)),
         1 => Folded::to(b.operand(op, 0)),
         _ => None,
     }

@@ -18,13 +18,15 @@ fn is_atomic(ty: Type) -> bool {
     ty.is_signless() || ty.is_float()
 }
 
+pub(crate) const STATIC_MEMREF: &TypeConstraint =
+    &memrefs("statically shaped memref of any type values", |ty| is_ranked(ty) && !ty.dims().contains(&DYNAMIC));
+const STRIDED: &TypeConstraint = &memrefs("strided memref of any type values", |ty| layout::strided(ty).is_some());
+const LINEAR: &TypeConstraint = &memrefs("1D memref of any type values", is_linear);
+const BYTES: &TypeConstraint =
+    &memrefs("1D memref of 8-bit signless integer values", |ty| is_linear(ty) && ty.element() == Type::I8);
+
 type_constraints! {
-    pub(crate) STATIC_MEMREF "statically shaped memref of any type values" =
-        |ty| is_ranked(ty) && !ty.dims().contains(&DYNAMIC);
-    STRIDED "strided memref of any type values" = |ty| layout::strided(ty).is_some();
     BASE_BUFFER "strided memref of any type values of rank 0" = |ty| is_ranked(ty) && ty.dims().is_empty();
-    LINEAR "1D memref of any type values" = is_linear;
-    BYTES "1D memref of 8-bit signless integer values" = |ty| is_linear(ty) && ty.element() == Type::I8;
     SHAPE "1D memref of signless integer or index values" =
         |ty| is_linear(ty) && (SIGNLESS_OR_INDEX.test)(ty.element());
     WITH_DIMENSIONS "unranked.memref of any type values or non-0-ranked.memref of any type values" =

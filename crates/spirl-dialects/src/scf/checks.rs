@@ -199,7 +199,7 @@ pub(super) fn forall(op: OpRef) -> Result {
     let mapping = op.attr("mapping").and_then(Attr::as_array).unwrap_or_default();
     let masks = mapping.iter().filter(|&&item| crate::gpu::is_mask(item)).count();
     ensure!(mapping.is_empty() || mapping.len() - masks == rank, op, "mapping attribute size must match op rank");
-    ensure!(masks <= 1, op, "mapping supports at most one device masking attribute");
+    ensure!(masks <= 1, op, "\"mapping\" supports at most one device masking attribute");
     for ((fixed, group), what) in FORALL_BOUNDS.into_iter().zip(["lower bound", "upper bound", "step"]) {
         let list = op.array_attr(fixed);
         let dynamic = mixed::dynamic_count(list);
@@ -217,7 +217,7 @@ pub(super) fn in_parallel(op: OpRef) -> Result {
     let Some((block, forall)) = op.block().zip(op.parent()) else { return Ok(()) };
     let shared = &block.arguments()[block.arguments().len() - forall.results().len()..];
     for update in op.children() {
-        ensure!(update.name() == "tensor.parallel_insert_slice", op, "expected only ParallelCombiningOpInterface");
+        ensure!(update.name() == "tensor.parallel_insert_slice", op, "expected only ParallelCombiningOpInterface ops");
         let is_shared = update.operands().get(1).is_some_and(|target| shared.contains(target));
         ensure!(is_shared, update, "may only insert into an output block argument");
     }

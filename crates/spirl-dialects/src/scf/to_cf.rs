@@ -34,6 +34,7 @@ pub fn lower_to_branches(b: &mut Builder) -> Result {
     // From the last, so that splitting a block never moves an op twice.
     for op in structured(b).into_iter().rev() {
         if let Some((_, lower)) = lowerings.iter().find(|row| b.is(op, row.0)) {
+            b.fold(op);
             lower(b.before(op), op);
         }
     }

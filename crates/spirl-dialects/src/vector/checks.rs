@@ -16,7 +16,8 @@ fn position(op: OpRef, ty: Type, dimension: &str) -> Result {
     ensure!(
         dynamic_count(indices) == op.group("dynamic_position").len(),
         op,
-        "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position)"
+        "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- this can \
+         only happen due to an incorrect fold/rewrite"
     );
     for (number, (&index, &size)) in (1..).zip(indices.iter().zip(ty.dims())) {
         ensure!(

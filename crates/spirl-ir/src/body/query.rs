@@ -537,6 +537,11 @@ impl Body {
         self.regions.iter().any(|region| region.first != region.last)
     }
 
+    /// Whether an op here has a region in which a value might be used before it is defined.
+    pub fn may_hold_graphs(&self) -> bool {
+        self.regions.iter().filter_map(|region| region.owner).any(|op| self.def(op).might_have(Traits::GRAPH_REGIONS))
+    }
+
     /// Roughly how many ops are here and in the bodies inside.
     pub fn weight(&self) -> usize {
         self.ops.len() + self.extras.iter().filter_map(|extra| extra.inner.as_deref()).map(Self::weight).sum::<usize>()

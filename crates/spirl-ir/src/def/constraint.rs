@@ -153,7 +153,6 @@ type_constraints! {
     pub BOOL_LIKE "bool-like" = |ty| is_like(ty, |ty| ty == Type::I1);
     pub FLOAT_LIKE "floating-point-like" = |ty| is_like(ty, Type::is_float);
     pub ANY_VECTOR "vector of any type values" = Type::is_vector;
-    pub ANY_MEMREF "memref of any type values" = |ty| ty.is_memref() && ty.shape().is_some();
     pub ANY_RANK_MEMREF "ranked or unranked memref of any type values" = Type::is_memref;
     pub ANY_TENSOR "tensor of any type values" = Type::is_tensor;
     pub ANY_SHAPED "shaped of any type values" = Type::is_shaped;
@@ -185,4 +184,16 @@ attr_constraints! {
     pub DENSE_I64_ARRAY_ATTR "i64 dense array attribute" =
         |attr| is_dense_array(attr, Type::I64), AttrSyntax::List(|| Type::I64);
     pub AFFINE_MAP_ATTR "AffineMap attribute" = |attr| attr.as_affine_map().is_some();
+}
+
+/// `memref of any type values`
+pub const ANY_MEMREF: &TypeConstraint = &memrefs("memref of any type values", is_ranked_memref);
+
+fn is_ranked_memref(ty: Type) -> bool {
+    ty.is_memref() && ty.shape().is_some()
+}
+
+/// A constraint on ranked memrefs, whose formats take no other kind of type.
+pub const fn memrefs(summary: &'static str, test: fn(Type) -> bool) -> TypeConstraint {
+    TypeConstraint::new(summary, test).of_kind("builtin.memref", is_ranked_memref)
 }

@@ -201,7 +201,12 @@ impl Parser<'_> {
         let mut values = Vec::new();
         if !self.eat(">") {
             self.expect_or(":", "expected ':' after dense array type")?;
-            values = self.list(|p| p.element_literal(element))?;
+            values = self.list(|p| match p.peek() {
+                b'0'..=b'9' | b'-' if element == Type::I1 => {
+                    Err(p.error(p.pos, "expected 'true' or 'false' values for i1 type"))
+                }
+                _ => p.element_literal(element),
+            })?;
             self.expect_or(">", "expected '>' to close an array attribute")?;
         }
         Ok(dense_array(element, &values))
@@ -233,7 +238,10 @@ impl Parser<'_> {
 
     fn distinct(&mut self, start: usize) -> Result<AttrKind> {
         self.expect_or("[", "expected '[' after 'distinct'")?;
-        let id: u64 = self.optional_integer()?.ok_or_else(|| self.unexpected("expected distinct ID"))?;
+        if !self.peek().is_ascii_digit() {
+            return Err(self.unexpected("expected distinct ID"));
+        }
+        let id: u64 = self.integer().map_err(|_| self.error(self.pos, "expected an unsigned 64-bit integer"))?;
         self.expect_or("]", "expected ']' to close distinct ID")?;
         self.expect_or("<", "expected '<' after distinct ID")?;
         let referenced = if self.at(">") { Attr::unit() } else { self.attr()? };

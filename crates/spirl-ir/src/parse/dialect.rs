@@ -71,6 +71,9 @@ impl<'a> Parser<'a> {
         };
         let Some(dialect) = self.context.dialect(dialect_name) else {
             let end = if has_body { self.balanced_end(name_end)? } else { name_end };
+            if dialect_name.contains('-') || !dialect_name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+                return Err(self.error(start, format_args!("invalid dialect namespace '\"{dialect_name}\"'")));
+            }
             if !self.context.allow_unregistered {
                 let (text, advice) = (&self.text[start..end], self.unregistered_advice(dialect_name));
                 return Err(

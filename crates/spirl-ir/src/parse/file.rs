@@ -140,6 +140,21 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Checks that a string in hex is next, and that its first four bytes are an alignment.
+    fn check_blob(&self, name: crate::Sym) -> Result {
+        let fault = |more| self.error(self.pos, format_args!("expected hex string blob for key '{name}'{more}"));
+        let end = if self.at("\"") { self.string_end(self.pos)? - 1 } else { self.pos };
+        let is_hex = |digits: &&str| digits.len().is_multiple_of(2) && digits.bytes().all(|c| c.is_ascii_hexdigit());
+        let digits =
+            self.text[self.pos..end].strip_prefix("\"0x").filter(is_hex).ok_or_else(|| fault(String::new()))?;
+        let purpose = " to encode alignment in first 4 bytes";
+        match digits.get(..8).and_then(|word| u32::from_str_radix(word, 16).ok()).map(u32::swap_bytes) {
+            Some(alignment) if alignment == 0 || alignment.is_power_of_two() => Ok(()),
+            Some(alignment) => Err(fault(format!("{purpose}, but got non-power-of-2 value: {alignment}"))),
+            None => Err(fault(purpose.into())),
+        }
+    }
+
     /// What follows `{-#`.
     fn resources(&mut self, resources: &mut Vec<Resource>) -> Result {
         let key = |p: &mut Self, what: &str| {
@@ -154,9 +169,20 @@ impl<'a> Parser<'a> {
                 return Err(self.error(at, format_args!("unknown key '{section}' in file metadata dictionary")));
             }
             self.delimited("{}", |p| {
+                let at = p.pos;
                 let group = key(p, "for 'resource' entry")?;
+                let holds_blobs = &*section == "dialect_resources";
+                if holds_blobs && &*group != "builtin" {
+                    return Err(match p.context.dialect(&group) {
+                        Some(_) => p.error(at, format_args!("unexpected 'resource' section for dialect '{group}'")),
+                        None => p.error(at, format_args!("dialect '{group}' is unknown")),
+                    });
+                }
                 p.delimited("{}", |p| {
                     let name = key(p, "for 'resource' entry")?;
+                    if holds_blobs {
+                        p.check_blob(name)?;
+                    }
                     let text = match ["true", "false"].into_iter().find(|word| p.eat(word)) {
                         Some(word) => word.to_owned(),
                         None => format!("\"{}\"", p.raw_string()?),

@@ -78,7 +78,7 @@ impl Parser<'_> {
         if let Some(AttrDef { name, constraint, .. }) = def.attrs.iter().find(breaks) {
             let (op, summary) = (def.name, constraint.summary);
             return Err(
-                self.error(at, format_args!("'{op}' op attribute '{name}' failed to satisfy constraint: {summary}"))
+                self.op_error(at, format_args!("'{op}' op attribute '{name}' failed to satisfy constraint: {summary}"))
             );
         }
         state.set_attrs(entries);
@@ -157,12 +157,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline]
     fn check_kind(&self, at: usize, types: &[Type], kind: &str, test: fn(Type) -> bool) -> Result {
-        types.iter().find(|&&ty| !test(ty)).map_or(Ok(()), |ty| {
-            let message = format_args!("invalid kind of type specified: expected {kind}, but found '{ty}'");
-            Err(self.op_error(at, message))
-        })
+        types.iter().find(|&&ty| !test(ty)).map_or(Ok(()), |&ty| Err(self.wrong_kind(at, kind, ty)))
     }
 
     #[inline(never)]

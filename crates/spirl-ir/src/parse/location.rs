@@ -43,10 +43,10 @@ impl Parser<'_> {
         let start = self.pos;
         let loc = self.nested(|p| match p.peek() {
             b'"' => p.named_location(),
-            b'#' => match p.attr()?.kind() {
+            b'#' => p.attr().and_then(|attr| match attr.kind() {
                 AttrKind::Loc(loc) => Ok(*loc),
-                _ => Err(p.error(start, "expected location attribute")),
-            },
+                _ => Err(p.error(start, format_args!("expected location attribute, but got {attr}"))),
+            }),
             _ if p.eat("unknown") => Ok(Loc::UNKNOWN),
             _ if p.eat("callsite") => p.call_site(),
             _ if p.eat("fused") => p.fused_location(),

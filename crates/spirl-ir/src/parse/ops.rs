@@ -74,7 +74,7 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn result_count(&mut self) -> Result<u32> {
         let at = self.pos;
-        match self.optional_integer()? {
+        match self.peek().is_ascii_digit().then(|| self.integer()).transpose()? {
             None => Err(self.unexpected("expected integer number of results")),
             Some(0) => Err(self.error(at, "expected named operation to have at least 1 result")),
             Some(count) => Ok(count),
@@ -120,14 +120,14 @@ impl<'a> Parser<'a> {
     #[cold]
     fn unknown_custom_op(&self, at: usize, name: &str, full: &str) -> Error {
         let tried = if name == full { String::new() } else { format!(" (tried '{full}' as well)") };
-        if self.context.dialect_of(full).is_some() || name != full {
+        if self.context.dialect_of(full).is_some() {
             return self.error(at, format_args!("custom op '{name}' is unknown{tried}{}", self.op_suggestion(full)));
         }
         let dialect = full.split('.').next().unwrap_or_default();
         let mut names: Vec<_> = self.context.dialects().iter().map(|dialect| dialect.name).collect();
         names.sort_unstable();
-        let advice = self.unregistered_advice(dialect);
-        self.error(at, format_args!("Dialect `{dialect}' not found for custom op '{name}'. {advice}"))
+        let advice = if name == full { format!("- {}", self.unregistered_advice(dialect)) } else { tried };
+        self.error(at, format_args!("Dialect `{dialect}' not found for custom op '{name}' {advice}"))
             .note(Loc::offset(at), format_args!("Available dialects: {}", List(names)))
     }
 

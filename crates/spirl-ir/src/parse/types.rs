@@ -66,7 +66,13 @@ impl<'a> Parser<'a> {
     pub fn function_type(&mut self) -> Result<&'static FunctionType> {
         let at = self.pos;
         let ty = self.ty()?;
-        ty.as_function().ok_or_else(|| self.op_error(at, "invalid kind of type specified"))
+        ty.as_function().ok_or_else(|| self.wrong_kind(at, "builtin.function", ty))
+    }
+
+    /// The error that the type `found` at offset `at` is not of the kind `wanted`, such as `builtin.vector`.
+    #[cold]
+    pub fn wrong_kind(&self, at: usize, wanted: &str, found: Type) -> crate::Error {
+        self.op_error(at, format_args!("invalid kind of type specified: expected {wanted}, but found '{found}'"))
     }
 
     /// What follows the arrow of a function type.

@@ -132,7 +132,9 @@ impl Printer<'_> {
     pub(super) fn resources(&mut self, aliases: &Aliases, resources: &[Resource]) {
         let is_kept =
             |resource: &&Resource| &*resource.group != "builtin" || aliases.resources.contains(&resource.name);
-        let kept: Vec<_> = resources.iter().filter(is_kept).collect();
+        let fits =
+            |resource: &&Resource| self.options.elide_resources_over.is_none_or(|most| resource.text.len() <= most);
+        let kept: Vec<_> = resources.iter().filter(is_kept).filter(fits).collect();
         if kept.is_empty() {
             return;
         }

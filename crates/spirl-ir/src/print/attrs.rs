@@ -1,8 +1,8 @@
-//! Builtin attributes and locations.
+//! Builtin attributes.
 
 use super::{AliasMode, Printer};
 use crate::def::EnumStyle;
-use crate::{Attr, AttrKind, Child, Dense, DenseArray, EnumDef, Float, Int, Loc, LocKind, Scalar, Sym, Type};
+use crate::{Attr, AttrKind, Child, Dense, DenseArray, EnumDef, Float, Int, Scalar, Type};
 
 /// Whether a constant's type follows it.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,11 +77,7 @@ impl Printer<'_> {
                 }
                 self.put(">");
             }
-            AttrKind::Loc(loc) => {
-                self.put("loc(");
-                self.location(*loc);
-                self.put(")");
-            }
+            AttrKind::Loc(loc) => self.whole_location(*loc),
             AttrKind::Distinct(id, referenced) => {
                 let id = if let AliasMode::Use(aliases) = self.aliases { aliases.distinct_id(attr) } else { *id };
                 self.put(("distinct[", id, "]<", Some(referenced).filter(|&&inner| inner != Attr::unit()), ">"));
@@ -227,65 +223,5 @@ impl Printer<'_> {
             print(p, index);
             (0..boundaries(index + 1)).for_each(|_| p.out.push(b']'));
         });
-    }
-
-    /// Prints ` loc(…)` if locations are asked for.
-    #[inline]
-    pub(super) fn trailing_location(&mut self, loc: Loc, is_argument: bool) {
-        if self.options.debug_info {
-            self.put(" loc(");
-            // An argument's location is spelt out, yet has an alias like any other.
-            if is_argument && matches!(self.aliases, AliasMode::Use(_))
-                || !self.alias(Child::Attr(Attr::loc(loc)), !is_argument)
-            {
-                self.location(loc);
-            }
-            self.put(")");
-        }
-    }
-
-    fn inner_location(&mut self, loc: Loc) {
-        if !self.alias(Child::Attr(Attr::loc(loc)), false) {
-            self.location(loc);
-        }
-    }
-
-    fn file_location(&mut self, name: &[u8], [line, column, end_line, end_column]: [u32; 4]) {
-        self.string(name);
-        self.put((":", line, ":", column));
-        if (line, column) != (end_line, end_column) {
-            self.put((" to ", Some(end_line).filter(|&end| end != line), ":", end_column));
-        }
-    }
-
-    fn location(&mut self, loc: Loc) {
-        match (loc.kind(), self.source) {
-            (LocKind::Offset(offset), Some(source)) => {
-                let (line, column) = source.line_column(offset);
-                self.file_location(source.name().as_bytes(), [line, column, line, column]);
-            }
-            (LocKind::Unknown | LocKind::Offset(_), _) => self.put("unknown"),
-            (LocKind::File(name, range), _) => self.file_location(Sym::bytes(name), range),
-            (LocKind::Name(name, inner), _) => {
-                self.string(name.bytes());
-                if inner != Loc::UNKNOWN {
-                    self.put("(");
-                    self.inner_location(inner);
-                    self.put(")");
-                }
-            }
-            (LocKind::CallSite(callee, caller), _) => {
-                self.put("callsite(");
-                self.inner_location(callee);
-                self.put(" at ");
-                self.inner_location(caller);
-                self.put(")");
-            }
-            (LocKind::Fused(parts, metadata), _) => {
-                self.put(("fused", metadata.map(|metadata| ("<", metadata, ">")), "["));
-                self.each(parts, |p, &part| p.inner_location(part));
-                self.put("]");
-            }
-        }
     }
 }

@@ -4,11 +4,13 @@ mod affine;
 mod alias;
 mod attrs;
 mod format;
+mod location;
 mod names;
 mod ops;
 mod put;
 mod text;
 mod types;
+mod users;
 
 use std::sync::Arc;
 
@@ -29,6 +31,12 @@ pub struct PrintOptions {
     pub generic: bool,
     /// Prints locations.
     pub debug_info: bool,
+    /// Prints locations in a shorter form, which cannot be read back.
+    pub pretty_locations: bool,
+    /// Names each value after the name in its location.
+    pub names_from_locations: bool,
+    /// Says in comments where each value is used.
+    pub value_users: bool,
     /// Prints no aliases or resources.
     pub local_scope: bool,
     /// Numbers values across the whole file, as the generic form does.
@@ -37,6 +45,8 @@ pub struct PrintOptions {
     pub skip_regions: bool,
     /// Leaves out the contents of constants with more elements than this.
     pub elide_elements_over: Option<usize>,
+    /// Leaves out the resources whose text is longer than this.
+    pub elide_resources_over: Option<usize>,
     /// Prints constants with more elements than this in hex.
     pub hex_elements_over: Option<usize>,
 }
@@ -45,6 +55,10 @@ impl PrintOptions {
     const DEFAULT: Self = Self {
         generic: false,
         debug_info: false,
+        pretty_locations: false,
+        names_from_locations: false,
+        value_users: false,
+        elide_resources_over: None,
         local_scope: false,
         unique_ids: false,
         skip_regions: false,

@@ -56,6 +56,8 @@ pub(super) struct Names {
     blocks: Vec<u32>,
     text: String,
     inner: HashMap<Op, Inner>,
+    /// The numbers of the ops without results, for comments on the users of values.
+    ops: HashMap<Op, u32>,
 }
 
 /// Takes an op's suggestions for the names of its results and of the arguments of its blocks.
@@ -84,6 +86,7 @@ impl Names {
             blocks: vec![0; ir.block_limit()],
             text: String::new(),
             inner: HashMap::new(),
+            ops: HashMap::new(),
         };
         let (counters, taken_outside) = (start.counters, start.taken);
         let (taken, history) = (HashTable::new(), Vec::new());
@@ -113,6 +116,10 @@ impl Names {
         })
     }
 
+    pub fn op_number(&self, op: Op) -> Option<u32> {
+        self.ops.get(&op).copied()
+    }
+
     pub fn block_number(&self, block: Block) -> u32 {
         self.blocks[block.index()]
     }
@@ -140,7 +147,7 @@ impl Namer<'_> {
             for &argument in block.arguments() {
                 match self.names.values[argument.index()].form {
                     Form::Unnamed if number == 0 => self.entry_argument(argument),
-                    Form::Unnamed => self.number(argument),
+                    Form::Unnamed => self.by_location(argument).unwrap_or_else(|| self.number(argument)),
                     _ => {}
                 }
             }
@@ -198,12 +205,27 @@ impl Namer<'_> {
         let id = self.counters.arguments;
         self.counters.arguments += 1;
         self.names.values[value.index()] = Name { form: Form::Argument, id, member: 0 };
+        self.by_location(value);
+    }
+
+    /// Names `value` after its location, if that is asked for and has a name.
+    #[inline]
+    fn by_location(&mut self, value: Value) -> Option<()> {
+        let name = self.options.names_from_locations.then(|| self.ir.value_loc(value).name())??;
+        self.take_name(value, format_args!("{name}"));
+        Some(())
     }
 
     #[inline]
     fn results(&mut self, op: OpRef) {
         let (def, mut results) = (op.def(), op.results());
-        let Some(first) = results.next() else { return };
+        let Some(first) = results.next() else {
+            if self.options.value_users {
+                self.names.ops.insert(op.id, self.counters.values);
+                self.counters.values += 1;
+            }
+            return;
+        };
         match def.names {
             _ if self.options.generic => {}
             Some(suggest) => suggest(op, self),
@@ -215,7 +237,7 @@ impl Namer<'_> {
             }
             None => {}
         }
-        if self.names.values[first.index()].form == Form::Unnamed {
+        if self.names.values[first.index()].form == Form::Unnamed && self.by_location(first).is_none() {
             self.number(first);
         }
         // A result without a name joins the group of the one before it.
@@ -243,6 +265,10 @@ impl Namer<'_> {
     }
 
     fn suggest(&mut self, value: Value, name: Arguments) {
+        self.by_location(value).unwrap_or_else(|| self.take_name(value, name));
+    }
+
+    fn take_name(&mut self, value: Value, name: Arguments) {
         const LONGEST: usize = 1000;
         let (start, text) = (self.names.text.len(), &mut self.names.text);
         let _ = text.write_fmt(name);

@@ -49,6 +49,9 @@ impl Printer<'_> {
             (self.inner_names, self.inner_dialect) = outer;
         }
         self.trailing_location(op.loc(), false);
+        if self.options.value_users {
+            self.users_of_op(op);
+        }
     }
 
     #[inline]
@@ -99,20 +102,24 @@ impl Printer<'_> {
                 self.put(">");
             }
         }
-        let inherent_count = self.collected.len() - start;
+        // MLIR numbers the aliases in regions first, then those in types, then those in all attributes by name.
+        self.collected.truncate(start);
         if op.regions().len() > 0 {
             self.put(" (");
             self.each(op.regions(), |p, region| p.region_with(region, RegionStyle::FULL, true));
             self.put(")");
         }
-        // MLIR numbers the aliases in regions first, then those in types, then those in attributes.
-        self.collected[start..].rotate_left(inherent_count);
-        let attrs_start = self.collected.len() - inherent_count;
+        let start = self.collected.len();
         self.sorted_dict(" ", Vec::new(), op.discardable_attrs(), &[]);
-        let attr_count = self.collected.len() - attrs_start;
+        self.collected.truncate(start);
         self.put(" : ");
         self.function_type(&op.operand_types(), &op.result_types());
-        self.collected[attrs_start..].rotate_left(attr_count);
+        if matches!(self.aliases, AliasMode::Collect) {
+            let mut contextual: crate::Few<_> =
+                op.ir.attrs(op.id).filter(|entry| entry.1.summary().contextual).collect();
+            contextual.sort_unstable_by_key(|entry| entry.0);
+            self.collected.extend(contextual.into_iter().map(|entry| (Child::Attr(entry.1), false)));
+        }
     }
 
     /// Prints ` {…}` with the attributes of `op` that are not `elided`, if there are any.
@@ -185,6 +192,9 @@ impl Printer<'_> {
                 if number > 0 || label_empty_entry && is_empty || style.entry_arguments && !block.arguments().is_empty()
                 {
                     p.block_label(region, block, number);
+                }
+                if p.options.value_users {
+                    p.indented(|p| p.users_of_arguments(block));
                 }
                 let is_hidden = |last: &OpRef| number == 0 && !style.terminator && last.def().has(Traits::TERMINATOR);
                 p.indented(|p| p.block_ops(block, block.last().filter(is_hidden).map(|last| last.id)));

@@ -72,16 +72,20 @@ pub fn apply_common(matches: &ArgMatches) -> [PathBuf; 2] {
 }
 
 /// The flags that say how IR is printed.
-pub fn printing() -> [Arg; 8] {
+pub fn printing() -> [Arg; 12] {
     let count = |name, help| valued(name, "N", help).value_parser(value_parser!(i64)).allow_negative_numbers(true);
     [
         switch("mlir-print-op-generic", "Print every op in generic form"),
         switch("mlir-print-debuginfo", "Print locations"),
+        switch("mlir-pretty-debuginfo", "Print locations in a shorter form, which cannot be read back"),
+        switch("mlir-use-nameloc-as-prefix", "Name each value after the name in its location"),
+        switch("mlir-print-value-users", "Say in comments where each value is used"),
         switch("mlir-print-local-scope", "Print no aliases"),
         switch("mlir-print-unique-ssa-ids", "Number values across the whole file"),
         switch("mlir-print-skip-regions", "Print {...} for each region"),
         switch("mlir-print-assume-verified", "Accepted for compatibility: IR is never verified again to be printed"),
         count("mlir-elide-elementsattrs-if-larger", "Leave out constants with more elements than this"),
+        count("mlir-elide-resource-strings-if-larger", "Leave out resources with more characters than this"),
         count("mlir-print-elementsattrs-with-hex-if-larger", "Print larger constants in hex [default: 100; -1: never]"),
     ]
 }
@@ -92,6 +96,10 @@ pub fn print_options(matches: &ArgMatches) -> PrintOptions {
     PrintOptions {
         generic: is_on(matches, "mlir-print-op-generic"),
         debug_info: is_on(matches, "mlir-print-debuginfo"),
+        pretty_locations: is_on(matches, "mlir-pretty-debuginfo"),
+        names_from_locations: is_on(matches, "mlir-use-nameloc-as-prefix"),
+        value_users: is_on(matches, "mlir-print-value-users"),
+        elide_resources_over: count("mlir-elide-resource-strings-if-larger").flatten(),
         local_scope: is_on(matches, "mlir-print-local-scope"),
         unique_ids: is_on(matches, "mlir-print-unique-ssa-ids"),
         skip_regions: is_on(matches, "mlir-print-skip-regions"),

@@ -11,7 +11,7 @@ use super::complain;
 use super::flags::{is_on, switch, valued};
 
 /// The flags that ask to watch passes.
-pub fn flags() -> [Arg; 8] {
+pub fn flags() -> [Arg; 9] {
     let passes = |name, help| valued(name, "PASSES", help).action(ArgAction::Append).value_delimiter(',');
     [
         passes("mlir-print-ir-before", "Print the IR before these passes"),
@@ -20,6 +20,7 @@ pub fn flags() -> [Arg; 8] {
         switch("mlir-print-ir-after-all", "Print the IR after each pass"),
         switch("mlir-print-ir-after-change", "Print the IR after a pass only if it changed"),
         switch("mlir-print-ir-after-failure", "Print the IR after a pass only if it failed"),
+        switch("mlir-print-ir-module-scope", "Print the whole module around the op that a pass runs on"),
         switch("mlir-timing", "Report the time that each step takes"),
         valued("mlir-timing-display", "MODE", "Accepted for compatibility: times are always a list")
             .value_parser(["list", "tree"]),
@@ -97,18 +98,46 @@ impl<'a> Watcher<'a> {
         is_on(self.matches, &format!("{flag}-all")) || named.any(|name| name == pass.name)
     }
 
-    fn dump(&self, when: &str, pass: &PassDef, outcome: &str, text: &str) {
+    /// The text of `op`, or of the whole module if that is asked for.
+    fn text(&self, op: OpRef, options: &PrintOptions) -> String {
+        if !is_on(self.matches, "mlir-print-ir-module-scope") {
+            return op.print(options, Some(self.source));
+        }
+        // Each body that a pass is running in has been taken out of its op, so it is put back in a copy.
+        let (ir, id) = op.isolated_ancestors().fold((op.ir.clone(), op.id), |(inner, _), holder| {
+            let mut outer = holder.ir.clone();
+            outer.set_inner(holder.id, Box::new(inner));
+            (outer, holder.id)
+        });
+        OpRef { ir: &ir, id, outer: None }.print(options, Some(self.source)) + "\n"
+    }
+
+    fn dump(&self, when: &str, pass: &PassDef, outcome: &str, op: OpRef, text: &str) {
         let title: String =
             pass.name.split('-').flat_map(|word| [word[..1].to_uppercase(), word[1..].to_owned()]).collect();
-        complain(&format!("// -----// IR Dump {when} {title}{outcome} ({}) //----- //\n{text}\n\n", pass.name));
+        let title = TITLES.iter().find(|row| row.0 == pass.name).map_or(&*title, |row| row.1);
+        let symbol = op.symbol_name().map(|name| format!(": @{name}")).unwrap_or_default();
+        let place =
+            is_on(self.matches, "mlir-print-ir-module-scope").then(|| format!(" ('{}' operation{symbol})", op.name()));
+        let (name, place) = (pass.name, place.unwrap_or_default());
+        complain(&format!("// -----// IR Dump {when} {title}{outcome} ({name}){place} //----- //\n{text}\n\n"));
     }
 }
 
+/// What MLIR's dumps call the general passes.
+const TITLES: &[(&str, &str)] = &[
+    ("canonicalize", "Canonicalizer"),
+    ("cse", "CSE"),
+    ("inline", "Inliner"),
+    ("strip-debuginfo", "StripDebugInfo"),
+    ("symbol-dce", "SymbolDCE"),
+];
+
 impl Observer for Watcher<'_> {
     fn before(&self, pass: &PassDef, op: OpRef) {
-        let text = || op.print(self.options, Some(self.source));
+        let text = || self.text(op, self.options);
         if self.is_chosen("mlir-print-ir-before", pass) {
-            self.dump("Before", pass, "", &text());
+            self.dump("Before", pass, "", op, &text());
         }
         if is_on(self.matches, "mlir-print-ir-after-change") {
             *self.before.lock().unwrap_or_else(PoisonError::into_inner) = text();
@@ -121,11 +150,11 @@ impl Observer for Watcher<'_> {
             (self.is_chosen("mlir-print-ir-after", pass), is_on(self.matches, "mlir-print-ir-after-failure"));
         if failed && (is_chosen || only_failures) {
             let options = PrintOptions { generic: true, ..self.options.clone() };
-            self.dump("After", pass, " Failed", &op.print(&options, Some(self.source)));
+            self.dump("After", pass, " Failed", op, &self.text(op, &options));
         } else if is_chosen && !only_failures {
-            let text = op.print(self.options, Some(self.source));
+            let text = self.text(op, self.options);
             if text != *self.before.lock().unwrap_or_else(PoisonError::into_inner) {
-                self.dump("After", pass, "", &text);
+                self.dump("After", pass, "", op, &text);
             }
         }
     }

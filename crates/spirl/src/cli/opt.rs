@@ -22,6 +22,7 @@ fn command() -> Command {
             valued("pass-pipeline", "PIPELINE", "The passes to run, as in 'builtin.module(func.func(cse))'").short('p'),
             switch("verify-each", "Verify the IR after each pass [default: true]"),
             switch("dump-pass-pipeline", "Print the pipeline before running it"),
+            switch("list-passes", "List the passes and their options"),
             switch("show-dialects", "List the dialects"),
         ])
         .args(units::flags())
@@ -74,6 +75,9 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     }
     let matches = flags::parse(command, arguments)?;
     let [input, output] = flags::apply_common(&matches);
+    if is_on(&matches, "list-passes") {
+        return files::write(&output, &[pass_list(&registry), "\n".into()]);
+    }
     if is_on(&matches, "show-dialects") {
         let mut names: Vec<_> = spirl::context().dialects().iter().map(|dialect| dialect.name).collect();
         names.sort_unstable();

@@ -14,7 +14,7 @@ use super::{Failure, complain, expected, files};
 const SPLIT_MARKER: &str = "// -----";
 
 /// The flags that say how the input is read and judged.
-pub fn flags() -> [Arg; 6] {
+pub fn flags() -> [Arg; 7] {
     let optional_value = |arg: Arg, default| arg.num_args(0..=1).require_equals(true).default_missing_value(default);
     [
         switch("allow-unregistered-dialect", "Accept ops, types and attributes of unknown dialects"),
@@ -29,6 +29,7 @@ pub fn flags() -> [Arg; 6] {
             "all",
         )
         .value_parser(["all", "only-expected"]),
+        switch("mlir-disable-diagnostic-notes", "Show no notes after an error"),
         switch("mlir-print-op-on-diagnostic", "Show the op that an error is about [default: true]"),
     ]
 }
@@ -105,6 +106,9 @@ pub fn run(
         }
         let mut shown = unit.diagnostics;
         shown.retain(|diagnostic| shows_ops || diagnostic.severity != Severity::CurrentOp);
+        if is_on(matches, "mlir-disable-diagnostic-notes") {
+            shown.retain(|diagnostic| !matches!(diagnostic.severity, Severity::Note | Severity::CurrentOp));
+        }
         if let Some(level) = verification {
             shown = expected::mismatches(&source, range.clone(), &shown, level == "all");
         }
