@@ -21,13 +21,25 @@ impl Cost {
     pub fn then(self, next: Self) -> Self {
         Self { time: self.time + next.time, kilobytes: self.kilobytes.max(next.kilobytes) }
     }
+
+    pub fn milliseconds(self) -> f64 {
+        self.time.as_secs_f64() * 1e3
+    }
+
+    pub fn megabytes(self) -> f64 {
+        self.kilobytes as f64 / 1024.0
+    }
+
+    /// Its time and its memory, as multiples of those of `other`.
+    pub fn over(self, other: Self) -> [f64; 2] {
+        [Self::milliseconds, Self::megabytes].map(|unit| unit(self) / unit(other))
+    }
 }
 
-/// The median time of `work` over at least `runs` runs, and over more while they are short.
-pub fn median_time(runs: usize, mut work: impl FnMut() -> Result) -> Result<Duration> {
-    const ENOUGH: Duration = Duration::from_millis(500);
+/// The median time of `work` over at least `runs` runs, and over more until they have taken `enough`.
+pub fn median_time(runs: usize, enough: Duration, mut work: impl FnMut() -> Result) -> Result<Duration> {
     let mut times = Vec::new();
-    while times.len() < runs || times.iter().sum::<Duration>() < ENOUGH {
+    while times.len() < runs || times.iter().sum::<Duration>() < enough {
         let start = Instant::now();
         work()?;
         times.push(start.elapsed());
@@ -47,9 +59,9 @@ fn finish(command: &mut Command) -> Result<std::process::Output> {
 }
 
 impl Invocation {
-    /// `program` with `flags`, on `input`.
-    pub fn new(program: &Path, flags: &[&str], input: &Path) -> Self {
-        Self(program.into(), flags.iter().map(|flag| flag.to_string()).chain([input.display().to_string()]).collect())
+    /// `program` with the words of `flags`, on `input`.
+    pub fn new(program: &Path, flags: &str, input: &Path) -> Self {
+        Self(program.into(), flags.split_whitespace().map(String::from).chain([input.display().to_string()]).collect())
     }
 
     /// Its standard output.
@@ -58,12 +70,13 @@ impl Invocation {
     }
 
     /// Its cost, with its output discarded.
-    pub fn measure(&self, runs: usize) -> Result<Cost> {
+    pub fn measure(&self, runs: usize, enough: Duration) -> Result<Cost> {
         // A child's own peak would start from this process's, so GNU time, which is small, starts it.
         let report =
             finish(Command::new("time").arg("--format=%M").arg(&self.0).args(&self.1).stdout(Stdio::null()))?.stderr;
         let kilobytes = String::from_utf8_lossy(&report).lines().last().unwrap_or_default().parse()?;
-        let time = median_time(runs, || finish(Command::new(&self.0).args(&self.1).stdout(Stdio::null())).map(drop))?;
+        let time =
+            median_time(runs, enough, || finish(Command::new(&self.0).args(&self.1).stdout(Stdio::null())).map(drop))?;
         Ok(Cost { time, kilobytes })
     }
 }
