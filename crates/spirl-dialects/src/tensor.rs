@@ -23,7 +23,7 @@ pub(crate) static ELEMENTS: Directive =
 
 fn parse_elements(p: &mut Parser, state: &mut OpState, fields: &[Field]) -> Result {
     /// The most elements that an op may list.
-    const MOST: usize = 1 << 24;
+    const MOST: usize = 1 << 16;
     let ty = p.ty()?;
     let whole = match fields[0] {
         Field::ResultType(_) => state.def.results[0],

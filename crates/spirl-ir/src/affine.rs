@@ -292,6 +292,13 @@ pub struct AffineMap {
 }
 
 impl AffineMap {
+    /// The number of nodes in its results.
+    pub fn size(&self) -> usize {
+        let mut nodes = 0;
+        self.results.iter().for_each(|result| result.walk(&mut |_| nodes += 1));
+        nodes
+    }
+
     /// A map with these results.
     pub fn new(dims: u32, symbols: u32, results: impl IntoIterator<Item = AffineExpr>) -> Self {
         Self { dims, symbols, results: results.into_iter().collect() }

@@ -114,6 +114,22 @@ pub trait DialectAttr: Payload {
 }
 
 impl AttrKind {
+    /// The fewest bytes of text that it takes, roughly, without the types and attributes inside.
+    fn length(&self) -> usize {
+        let total = |names: &[Sym]| names.iter().map(|name| name.bytes().len() + 1).sum();
+        match self {
+            Self::Str(text, _) | Self::Opaque(_, text, _) | Self::Resource(_, text) => text.bytes().len(),
+            Self::Symbol(names) | Self::DenseStrings(_, names) => total(names),
+            Self::Dict(entries) => entries.iter().map(|entry| entry.0.bytes().len()).sum(),
+            Self::DenseArray(array) => array.words.len() / array.element.storage_width().div_ceil(64).max(1) as usize,
+            Self::Dense(dense) => dense.bytes().len() / Dense::element_size(dense.ty()) / 4,
+            Self::Sparse(_, indices, _) => indices.summary().nodes as usize,
+            Self::Strided(layout) => layout.strides.len(),
+            Self::AffineMap(map) | Self::IntegerSet(IntegerSet { constraints: map, .. }) => map.size(),
+            _ => 1,
+        }
+    }
+
     /// Visits the types and attributes directly inside.
     pub fn for_each_child(&self, visit: &mut dyn FnMut(Child)) {
         match self {
@@ -135,7 +151,8 @@ impl Attr {
         let make = |kind: AttrKind| {
             use AttrKind::{AffineMap, Distinct, IntegerSet, Resource, Symbol};
             let contextual = matches!(kind, AffineMap(_) | IntegerSet(_) | Distinct(..) | Resource(..));
-            let mut summary = Summary { contextual, has_symbols: matches!(kind, Symbol(_)), ..Summary::LEAF };
+            let mut summary =
+                Summary { contextual, has_symbols: matches!(kind, Symbol(_)), ..Summary::of_length(kind.length()) };
             if let AttrKind::Loc(loc) = kind {
                 summary.include(loc.summary());
             }

@@ -1,13 +1,14 @@
 //! Dominator trees of regions, and dominance between ops and values.
 
 use std::cell::RefCell;
+use std::iter::successors;
 use std::rc::Rc;
 
-use crate::{Block, Body, HashMap, Op, Region, Traits, Value};
+use crate::{Block, Body, Few, HashMap, Op, Region, Traits, Value};
 
 /// The dominator tree of the blocks that a region's entry reaches.
 pub struct DomTree {
-    /// The blocks in reverse post-order.
+    /// The blocks, each after those that dominate it.
     order: Vec<Block>,
     numbers: HashMap<Block, usize>,
     parents: Vec<usize>,
@@ -15,29 +16,54 @@ pub struct DomTree {
     spans: Vec<(usize, usize)>,
 }
 
-impl DomTree {
-    /// The tree of `region`, by Cooper, Harvey and Kennedy's iteration.
-    pub fn new(ir: &Body, region: Region) -> Self {
-        let order = ir.reverse_post_order(region);
-        let numbers: HashMap<_, _> = order.iter().copied().zip(0..).collect();
-        let mut parents: Vec<Option<usize>> = (0..order.len()).map(|number| (number == 0).then_some(0)).collect();
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (number, &block) in order.iter().enumerate().skip(1) {
-                let mut known: Vec<_> = ir.predecessors(block).filter_map(|from| numbers.get(&from).copied()).collect();
-                // Deepest first, so that the walks up the tree do not retrace each other.
-                known.sort_unstable_by(|a, b| b.cmp(a));
-                let parent = known.into_iter().filter(|&from| parents[from].is_some()).reduce(|mut a, mut b| {
-                    while a != b {
-                        let deeper = if a > b { &mut a } else { &mut b };
-                        *deeper = parents[*deeper].unwrap_or(0);
-                    }
-                    a
-                });
-                changed |= std::mem::replace(&mut parents[number], parent) != parent;
-            }
+/// The blocks that the entry of `region` reaches in depth-first order, their numbers, and the number of the immediate
+/// dominator of each, by Lengauer and Tarjan's method with path compression.
+fn immediate_dominators(ir: &Body, region: Region) -> (Vec<Block>, HashMap<Block, usize>, Vec<usize>) {
+    let count = ir.blocks(region).count();
+    let (mut order, mut numbers, mut tree) = (Vec::with_capacity(count), HashMap::with_capacity(count), Vec::new());
+    let mut pending: Vec<_> = ir.entry(region).map(|entry| (entry, 0)).into_iter().collect();
+    while let Some((block, parent)) = pending.pop() {
+        if numbers.try_insert(block, order.len()).is_ok() {
+            pending.extend(ir.block_successors(block).iter().map(|&next| (next, order.len())));
+            order.push(block);
+            tree.push(parent);
         }
-        let parents: Vec<_> = parents.into_iter().map(|parent| parent.unwrap_or(0)).collect();
+    }
+    let mut semi: Vec<_> = (0..order.len()).collect();
+    let (mut best, mut ancestors, mut parents, mut path) = (semi.clone(), tree.clone(), tree.clone(), Vec::new());
+    // The block of least semidominator on the way up from `start`, among those numbered `done` or more.
+    let mut least = |start: usize, done: usize, semi: &[usize]| {
+        path.extend(successors(Some(start), |&at| Some(ancestors[at])).take_while(|&at| ancestors[at] >= done));
+        while let Some(at) = path.pop() {
+            let above = ancestors[at];
+            best[at] = if semi[best[above]] < semi[best[at]] { best[above] } else { best[at] };
+            ancestors[at] = ancestors[above];
+        }
+        best[start]
+    };
+    let mut buckets = vec![Few::new(); order.len()];
+    for number in (1..order.len()).rev() {
+        for &from in ir.predecessors(order[number]).filter_map(|from| numbers.get(&from)) {
+            semi[number] = semi[number].min(semi[least(from, number + 1, &semi)]);
+        }
+        buckets[semi[number]].push(number);
+        for waiting in std::mem::take(&mut buckets[tree[number]]) {
+            let found = least(waiting, number, &semi);
+            parents[waiting] = if semi[found] < semi[waiting] { found } else { tree[number] };
+        }
+    }
+    for number in 1..order.len() {
+        if parents[number] != semi[number] {
+            parents[number] = parents[parents[number]];
+        }
+    }
+    (order, numbers, parents)
+}
+
+impl DomTree {
+    /// The tree of `region`.
+    pub fn new(ir: &Body, region: Region) -> Self {
+        let (order, numbers, parents) = immediate_dominators(ir, region);
         let mut spans = vec![(0, 1); order.len()];
         (1..order.len()).rev().for_each(|number| spans[parents[number]].1 += spans[number].1);
         let mut taken = vec![1; order.len()];
@@ -125,6 +151,39 @@ impl Dominance {
             }
             Some((_, block)) => self.tree(ir, region).dominates(home, block),
             None => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Loc, OpDef, Position};
+
+    #[test]
+    fn a_block_dominates_those_that_cannot_be_reached_without_it() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut ir = Body::default();
+            let region = ir.add_root();
+            let blocks: Vec<_> = (0..rng.usize(2..14)).map(|_| ir.add_block(region, &[], Loc::UNKNOWN)).collect();
+            for &block in &blocks {
+                let branch = ir.create(OpDef::unregistered("test.branch"), Loc::UNKNOWN, &[], &[]);
+                let targets: Vec<_> = (0..rng.usize(1..4)).map(|_| blocks[rng.usize(1..blocks.len())]).collect();
+                ir.set_successors(branch, &targets);
+                ir.insert(branch, Position::End(block));
+            }
+            let tree = DomTree::new(&ir, region);
+            for &avoided in &blocks {
+                let (mut seen, mut pending) = (vec![avoided], vec![blocks[0]]);
+                while let Some(block) = pending.pop() {
+                    if !seen.contains(&block) {
+                        seen.push(block);
+                        pending.extend(ir.block_successors(block));
+                    }
+                }
+                blocks.iter().for_each(|b| assert_eq!(tree.dominates(avoided, *b), !seen[1..].contains(b)));
+            }
         }
     }
 }

@@ -108,7 +108,7 @@ impl OpRef<'_> {
         let (element, width) = (ty.element(), ty.element().storage_width());
         let apply =
             |operands: &[Scalar]| evaluate(&Eval { op: self, operands, result, ty: element, width, is_folding: true });
-        if ty.is_shaped() && ty.element_count().is_none() {
+        if width > crate::MAX_CONSTANT_WIDTH || ty.is_shaped() && ty.element_count().is_none() {
             return None;
         }
         if let Some(scalars) = constants.iter().map(|constant| constant.as_splat()).collect::<Option<Few<_>>>() {

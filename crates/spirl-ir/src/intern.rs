@@ -107,7 +107,7 @@ pub enum Child {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary {
     pub depth: u32,
-    /// The number of nodes with every shared one counted again, saturating.
+    /// The number of nodes, elements and bytes of text, with every shared one counted again, saturating.
     pub nodes: u32,
     /// Whether its text depends on the file it is printed in: aliases, distinct ids, resources.
     pub contextual: bool,
@@ -116,6 +116,11 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub const LEAF: Self = Self { depth: 1, nodes: 1, contextual: false, has_symbols: false };
+
+    /// That of a node that holds this many elements or bytes of text.
+    pub fn of_length(length: usize) -> Self {
+        Self { nodes: u32::try_from(length).unwrap_or(u32::MAX).max(1), ..Self::LEAF }
+    }
 
     pub fn include(&mut self, inner: Summary) {
         self.depth = self.depth.max(inner.depth + 1);

@@ -58,6 +58,15 @@ pub type Few<T> = smallvec::SmallVec<[T; 4]>;
 /// The deepest nesting of regions, types, attributes or affine expressions that is accepted.
 pub const MAX_NESTING: u32 = 2000;
 
+/// The widest integer constant, in bits. Wider types are accepted, but have no constants and do not fold.
+pub const MAX_CONSTANT_WIDTH: u32 = 1 << 14;
+
+/// The most successors of one op, which is also what SPIR-V allows a switch.
+pub const MAX_SUCCESSORS: usize = 1 << 14;
+
+/// The most dimensions of a shaped type.
+pub const MAX_RANK: usize = 256;
+
 /// What the definition of a dialect needs, for a glob import.
 pub mod prelude {
     pub use crate::def::constraint::*;

@@ -62,7 +62,9 @@ impl Loc {
         };
         let make = |kind| {
             let kind = own(kind);
-            let mut summary = Summary { contextual: true, ..Summary::LEAF };
+            let length =
+                if let LocKind::File(name, _) | LocKind::Name(name, _) = kind { name.bytes().len() } else { 1 };
+            let mut summary = Summary { contextual: true, ..Summary::of_length(length) };
             kind.for_each_inner(|inner| summary.include(inner.summary()));
             if let LocKind::Fused(_, Some(metadata)) = kind {
                 summary.include(metadata.summary());

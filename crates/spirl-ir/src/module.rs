@@ -20,7 +20,7 @@ pub struct Resource {
 impl Resource {
     /// The bytes of a blob, without its alignment.
     pub fn blob(&self) -> Option<Vec<u8>> {
-        hex::decode(self.text.strip_prefix("\"0x")?.strip_suffix('"')?.get(8..)?).ok()
+        faster_hex::hex_decode_vec(self.text.strip_prefix("\"0x")?.strip_suffix('"')?.as_bytes().get(8..)?).ok()
     }
 }
 

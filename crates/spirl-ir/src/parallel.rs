@@ -1,12 +1,13 @@
 //! Spreads independent work over the cores. Results keep their order, so threads never show in the output.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-/// The stack that input nested [`MAX_NESTING`](crate::MAX_NESTING) deep needs, with room for unoptimized builds.
-pub const STACK_SIZE: usize = 256 << 20;
+/// The stack that input nested [`MAX_NESTING`](crate::MAX_NESTING) deep needs.
+pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
 
 /// Below this many ops, waking another thread costs more than it saves.
 pub const WORTHWHILE_OPS: usize = 2000;
@@ -37,4 +38,23 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, ops: usize, work: impl Fn(T) -> R + 
         Some(pool) => pool.install(|| items.into_par_iter().map(&work).collect()),
         None => items.into_iter().map(work).collect(),
     }
+}
+
+/// Maps `items` on several threads, and gives `consume` each result in order as soon as it can, so that few are held.
+pub fn stream<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync, consume: impl FnMut(R) + Send) {
+    const MOST_WORKERS: usize = 64;
+    let workers = vec![(); items.len().min(MOST_WORKERS)];
+    let (queue, done) = (Mutex::new(items.into_iter().enumerate()), Mutex::new((0, BTreeMap::new(), consume)));
+    let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    map(workers, usize::MAX, |()| {
+        while let Some((index, item)) = take() {
+            let result = work(item);
+            let (next, waiting, consume) = &mut *done.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(index, result);
+            while let Some(result) = waiting.remove(next) {
+                consume(result);
+                *next += 1;
+            }
+        }
+    });
 }

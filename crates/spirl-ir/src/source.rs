@@ -62,6 +62,7 @@ impl Source {
     /// The bytes of line `number`, without its line break.
     pub fn line_range(&self, number: u32) -> Option<Range<usize>> {
         let start = *self.line_starts().get(number.checked_sub(1)? as usize)? as usize;
-        Some(start..start + self.text[start..].lines().next().map_or(0, str::len))
+        let end = self.line_starts().get(number as usize).map_or(self.text.len(), |&next| next as usize - 1);
+        Some(start..end - usize::from(self.text[start..end].ends_with('\r')))
     }
 }

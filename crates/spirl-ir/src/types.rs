@@ -198,7 +198,8 @@ impl Type {
         }
         let make = |kind: TypeKind| {
             let contextual = matches!(&kind, TypeKind::Tuple(types) if types.len() > Self::LONG_TUPLE);
-            let mut summary = Summary { contextual, ..Summary::LEAF };
+            let length = if let TypeKind::Opaque(_, text) = kind { text.len() } else { 1 };
+            let mut summary = Summary { contextual, ..Summary::of_length(length) };
             kind.for_each_child(&mut |child| summary.include_child(child));
             TypeData { kind, summary, text: OnceLock::new() }
         };

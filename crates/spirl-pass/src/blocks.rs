@@ -1,8 +1,8 @@
 //! The aggressive simplifications of control flow: merging blocks that are alike, and arguments that never vary.
 
-use spirl_ir::{Attr, Block, Body, Few, HashMap, Op, OpDef, Region, Type, Value};
+use spirl_ir::{Attr, Block, Body, Few, HashMap, HashSet, Op, OpDef, Type, Value};
 
-use crate::regions::{branching_regions, edges_to, reshapeable_regions, retain_block_arguments};
+use crate::regions::{Passed, branching_regions, reshapeable_regions, retain_block_arguments};
 
 /// One item in the description of a block. Blocks with equal descriptions differ only in values from outside.
 #[derive(PartialEq, Eq, Hash)]
@@ -36,7 +36,8 @@ fn describe(ir: &Body, block: Block) -> Option<Vec<Part>> {
 
 /// Whether every branch to `block` declares the operands that it passes.
 fn has_known_branches(ir: &Body, block: Block) -> bool {
-    edges_to(ir, block).into_iter().all(|(branch, index)| ir.successor_range(branch, index).is_some())
+    let declares = |def: &OpDef| def.successors.first().is_some_and(|successor| !successor.operands.is_empty());
+    ir.branches_to(block).iter().all(|&branch| declares(ir.def(branch)))
 }
 
 /// Makes the first of `alike` stand for all, with a new argument for each way in which they differ.
@@ -63,36 +64,56 @@ fn merge(ir: &mut Body, alike: &[Block]) -> bool {
         });
         ir.set_operand(*op, *index, argument);
     }
-    for (row, &block) in alike.iter().enumerate() {
-        for (branch, index) in edges_to(ir, block) {
-            if !passed.is_empty() {
-                let given = ir.successor_operands(branch, index).iter().copied();
-                let all: Few<_> = given.chain(passed.iter().map(|column| column[row])).collect();
-                ir.set_successor_operands(branch, index, &all);
-            }
-            ir.set_successor(branch, index, leader);
+    let rows: HashMap<_, _> = alike.iter().copied().zip(0..).collect();
+    let (mut branches, mut seen): (Vec<_>, _) =
+        (alike.iter().flat_map(|&block| ir.branches_to(block)).copied().collect(), HashSet::new());
+    branches.retain(|&branch| seen.insert(branch));
+    for branch in branches {
+        let rows: Vec<Option<&usize>> = ir.successors(branch).iter().map(|target| rows.get(target)).collect();
+        if !passed.is_empty() {
+            let list = |(index, row): (usize, &Option<&usize>)| {
+                let added = row.iter().flat_map(|&&row| passed.iter().map(move |column| column[row]));
+                ir.successor_operands(branch, index).iter().copied().chain(added).collect()
+            };
+            let lists: Vec<_> = rows.iter().enumerate().map(list).collect();
+            ir.set_all_successor_operands(branch, &lists);
         }
+        (0..rows.len())
+            .filter(|&index| rows[index].is_some())
+            .for_each(|index| ir.set_successor(branch, index, leader));
     }
     alike[1..].iter().for_each(|&block| ir.erase_block(block));
     true
 }
 
-fn merge_in_region(ir: &mut Body, region: Region) -> bool {
+/// Merges those of `blocks` that do the same, and returns the ones that now stand for several.
+fn merge_among(ir: &mut Body, blocks: &[Block]) -> Vec<Block> {
     let (mut numbers, mut groups) = (HashMap::new(), Vec::<Vec<Block>>::new());
-    for (block, description) in ir.blocks(region).skip(1).filter_map(|block| Some((block, describe(ir, block)?))) {
+    for (block, description) in blocks.iter().filter_map(|&block| Some((block, describe(ir, block)?))) {
         let number = *numbers.entry(description).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
         groups[number].push(block);
     }
-    groups.iter().filter(|alike| alike.len() > 1).fold(false, |changed, alike| merge(ir, alike) | changed)
+    groups.iter().filter(|alike| alike.len() > 1 && merge(ir, alike)).map(|alike| alike[0]).collect()
 }
 
 /// Merges the blocks that do the same. Returns whether there were any.
 pub(crate) fn merge_identical_blocks(ir: &mut Body) -> bool {
     let mut changed = false;
     for region in reshapeable_regions(ir) {
-        while merge_in_region(ir, region) {
-            changed = true;
+        let mut blocks: Vec<_> = ir.blocks(region).skip(1).collect();
+        let places: HashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        while !blocks.is_empty() {
+            let merged = merge_among(ir, &blocks);
+            changed |= !merged.is_empty();
+            // Only blocks that now branch to the same one can have become alike.
+            blocks = merged
+                .iter()
+                .flat_map(|&block| ir.predecessors(block))
+                .filter(|block| places.contains_key(block))
+                .collect();
+            blocks.sort_unstable_by_key(|block| places[block]);
+            blocks.dedup();
         }
     }
     changed
@@ -101,21 +122,17 @@ pub(crate) fn merge_identical_blocks(ir: &mut Body) -> bool {
 /// Replaces each block argument that every branch passes the same value for. Returns whether there were any.
 pub(crate) fn drop_redundant_arguments(ir: &mut Body) -> bool {
     let blocks = branching_regions(ir).into_iter().flat_map(|region| ir.blocks(region).skip(1));
-    let blocks: Vec<_> =
-        blocks.filter(|&block| !ir.arguments(block).is_empty() && has_known_branches(ir, block)).collect();
-    let mut changed = false;
-    for block in blocks {
-        let (edges, mut keep) = (edges_to(ir, block), Few::new());
-        for (position, argument) in Few::from_slice(ir.arguments(block)).into_iter().enumerate() {
-            let mut given = edges.iter().map(|&(branch, index)| ir.successor_operands(branch, index)[position]);
-            let only = given.next().filter(|&first| first != argument && given.all(|value| value == first));
-            only.into_iter().for_each(|value| ir.replace_uses(argument, value));
-            keep.push(only.is_none());
-        }
-        if keep.contains(&false) {
-            retain_block_arguments(ir, block, &keep);
-            changed = true;
+    let blocks: Vec<_> = blocks.filter(|&block| has_known_branches(ir, block)).collect();
+    let (passed, mut dropped) = (Passed::new(ir), HashMap::<Value, Value>::new());
+    for argument in blocks.iter().flat_map(|&block| ir.arguments(block)).copied().collect::<Vec<_>>() {
+        let current = |value| std::iter::successors(Some(value), |value| dropped.get(value).copied()).last();
+        let mut given = passed.to(argument).filter_map(current);
+        let only = given.next().filter(|&first| first != argument && given.all(|value| value == first));
+        drop(given);
+        if let Some(value) = only {
+            ir.replace_uses(argument, value);
+            dropped.insert(argument, value);
         }
     }
-    changed
+    retain_block_arguments(ir, &blocks, |argument| !dropped.contains_key(&argument))
 }

@@ -4,6 +4,7 @@ use spirl_ir::builtin::UNREALIZED_CAST;
 use spirl_ir::{Body, Few, Loc, Op};
 
 use crate::PassDef;
+use crate::greedy::LOOKBACK;
 
 /// Makes every location unknown.
 pub static STRIP_DEBUGINFO: PassDef = PassDef::new("strip-debuginfo", "Make every location unknown", |pass| {
@@ -32,8 +33,8 @@ pub fn reconcile_casts(ir: &mut Body) {
     let mut casts: Vec<_> = ir.walk().filter(|&op| ir.is(op, &UNREALIZED_CAST)).collect();
     for &cast in &casts {
         let wanted = ir.types(ir.results(cast));
-        // In a graph region, casts can feed each other in a ring.
-        let mut chain = std::iter::successors(Some(cast), |&cast| feeding_cast(ir, cast)).take(casts.len());
+        // The bound also ends a ring of casts, which a graph region can have.
+        let mut chain = std::iter::successors(Some(cast), |&cast| feeding_cast(ir, cast)).take(LOOKBACK);
         let origin = chain.find(|&origin| ir.types(ir.operands(origin)) == wanted);
         if let Some(values) = origin.map(|origin| Few::from_slice(ir.operands(origin))) {
             ir.results(cast).zip(values).for_each(|(result, value)| ir.replace_uses(result, value));

@@ -7,6 +7,9 @@ use spirl_ir::{Attr, Block, Builder, Few, HashMap, Loc, Op, OpDef, Position, Tra
 
 use crate::regions::{self, Simplification};
 
+/// How many ops a rewrite follows back along a chain, so that time stays linear in the length of the chain.
+pub const LOOKBACK: usize = 256;
+
 /// How the driver works.
 #[derive(Clone, Copy, Debug)]
 pub struct Config {

@@ -16,7 +16,8 @@ pub fn hoist_invariants(b: &mut Builder, is_loop: impl Fn(&OpDef) -> bool) {
 }
 
 fn is_invariant(b: &Builder, op: Op, holder: Op) -> bool {
-    let is_steady = |&value| !b.is_defined_inside(value, holder) || b.is_defined_inside(value, op);
+    // A value that `op` can see is in the loop only if it is directly in it.
+    let is_steady = |&value| b.defining_block(value).and_then(|block| b.block_owner(block)) != Some(holder);
     let reads_steady = |user| b.operands(user).iter().all(is_steady);
     !b.def(op).has(Traits::TERMINATOR)
         && reads_steady(op)

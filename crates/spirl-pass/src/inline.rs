@@ -2,7 +2,8 @@
 
 use spirl_ir::symbol::Visibility;
 use spirl_ir::{
-    Body, Builder, CloneMap, Few, HashMap, Loc, LocKind, Op, OpDef, OpRef, Position, Result, Traits, Value,
+    Body, Builder, CloneMap, Few, HashMap, Loc, LocKind, MAX_NESTING, Op, OpDef, OpRef, Position, Result, Traits,
+    Value, ensure,
 };
 
 use crate::OptionKind::{Int, Text};
@@ -95,6 +96,9 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
             levels[height].push(functions[function]);
         }
     }
+    if settings.threshold.is_none() {
+        check_growth(ir, table, levels.iter().flatten().copied(), &is_recursive)?;
+    }
     for mut level in levels {
         for _ in 0..settings.rounds.max(1) {
             (settings.simplify)(ir, table, &level)?;
@@ -105,6 +109,34 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
         }
     }
     erase_unused(ir, &functions);
+    Ok(())
+}
+
+/// Refuses, before any work, calls that would make too many ops or nest too deep. `functions` has callees first.
+fn check_growth(ir: &Body, table: &OpRef, functions: impl Iterator<Item = Op>, is_recursive: &[bool]) -> Result {
+    const ALLOWANCE: usize = 1 << 22;
+    const FACTOR: usize = 20;
+    let (most, mut total) = (ALLOWANCE + FACTOR * ir.weight(), 0);
+    // The ops of each function, and the depth of its regions and calls, once all is inlined.
+    let mut extents = vec![(0, 0); ir.op_limit()];
+    for (function, body) in functions.filter_map(|function| Some((function, ir.inner(function)?))) {
+        let (mut ops, mut depth) = (body.op_limit(), 0);
+        for call in body.walk().filter(|&op| body.def(op).has(Traits::CALL) && body.attr(op, "no_inline").is_none()) {
+            let callee = body.attr(call, "callee").and_then(|callee| ir.symbol(callee.as_symbol()?));
+            let callee =
+                callee.filter(|&callee| !is_recursive[callee.index()] && ir.attr(callee, "no_inline").is_none());
+            let (more, deeper) = callee.map_or((0, 0), |callee| extents[callee.index()]);
+            (ops, depth) = (ops + more, depth.max(deeper + body.ancestors(call).count()));
+        }
+        (extents[function.index()], total) = ((ops, depth), total + ops);
+        let function = OpRef { ir, id: function, outer: Some(table) };
+        ensure!(total <= most, function, "cannot be inlined into: that would make more than the limit of {most} ops");
+        ensure!(
+            depth <= MAX_NESTING as usize,
+            function,
+            "has calls nested deeper than the limit of {MAX_NESTING} levels"
+        );
+    }
     Ok(())
 }
 

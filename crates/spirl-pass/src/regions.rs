@@ -52,16 +52,8 @@ pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
 /// Erases the ops and block arguments that nothing observable depends on, though they may depend on each other.
 fn erase_dead_values(b: &mut Builder) -> bool {
     let (live_ops, live_values) = liveness(b);
-    let mut changed = false;
-    for region in branching_regions(b) {
-        for block in b.blocks(region).skip(1).collect::<Vec<_>>() {
-            let keep: Few<_> = b.arguments(block).iter().map(|argument| live_values[argument.index()]).collect();
-            if keep.contains(&false) {
-                retain_block_arguments(b, block, &keep);
-                changed = true;
-            }
-        }
-    }
+    let blocks: Vec<_> = branching_regions(b).into_iter().flat_map(|region| b.blocks(region).skip(1)).collect();
+    let mut changed = retain_block_arguments(b, &blocks, |argument| live_values[argument.index()]);
     for op in b.walk_post_order().into_iter().rev().filter(|op| !live_ops[op.index()]) {
         b.ir.erase(op);
         changed = true;
@@ -77,20 +69,56 @@ pub fn edges_to(ir: &Body, block: Block) -> Vec<(Op, usize)> {
     branches.flat_map(|&branch| indices(branch).map(move |(index, _)| (branch, index))).collect()
 }
 
-/// Drops the arguments of `block` that `keep` marks false, and the operands that branches pass for them.
-pub fn retain_block_arguments(ir: &mut Body, block: Block, keep: &[bool]) {
-    for (branch, index) in edges_to(ir, block) {
-        let kept: Few<_> =
-            ir.successor_operands(branch, index).iter().zip(keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
-        ir.set_successor_operands(branch, index, &kept);
+/// Drops the arguments of `blocks` that `keep` refuses, and the operands that branches pass for them. Returns whether
+/// there were any.
+pub fn retain_block_arguments(ir: &mut Body, blocks: &[Block], keep: impl Fn(Value) -> bool) -> bool {
+    let shrinking: Vec<_> =
+        blocks.iter().copied().filter(|&block| !ir.arguments(block).iter().all(|&own| keep(own))).collect();
+    let mut branches: Vec<_> = shrinking.iter().flat_map(|&block| ir.branches_to(block)).copied().collect();
+    branches.sort_unstable();
+    branches.dedup();
+    for branch in branches {
+        let kept = |(index, &target): (usize, &Block)| {
+            let pairs = ir.successor_operands(branch, index).iter().zip(ir.arguments(target));
+            pairs.filter(|pair| keep(*pair.1)).map(|pair| *pair.0).collect()
+        };
+        let lists: Vec<_> = ir.successors(branch).iter().enumerate().map(kept).collect();
+        ir.set_all_successor_operands(branch, &lists);
     }
-    ir.retain_arguments(block, |position| keep[position]);
+    for &block in &shrinking {
+        let kept: Few<_> = ir.arguments(block).iter().map(|&argument| keep(argument)).collect();
+        ir.retain_arguments(block, |position| kept[position]);
+    }
+    !shrinking.is_empty()
+}
+
+/// The values that the declared branches of a body pass to each block argument.
+pub(crate) struct Passed(Vec<(Value, Value)>);
+
+impl Passed {
+    pub fn new(ir: &Body) -> Self {
+        let mut pairs = Vec::new();
+        for branch in ir.walk() {
+            for (index, &target) in ir.successors(branch).iter().enumerate() {
+                pairs.extend(
+                    ir.arguments(target).iter().copied().zip(ir.successor_operands(branch, index).iter().copied()),
+                );
+            }
+        }
+        pairs.sort_unstable();
+        Self(pairs)
+    }
+
+    pub fn to(&self, argument: Value) -> impl Iterator<Item = Value> {
+        let rest = &self.0[self.0.partition_point(|pair| pair.0 < argument)..];
+        rest.iter().take_while(move |pair| pair.0 == argument).map(|pair| pair.1)
+    }
 }
 
 /// Which ops and values are live, by index.
 fn liveness(b: &Builder) -> (Vec<bool>, Vec<bool>) {
     let (mut live_ops, mut live_values) = (vec![false; b.op_limit()], vec![false; b.value_limit()]);
-    let mut pending: Vec<Value> = Vec::new();
+    let (mut pending, passed): (Vec<Value>, _) = (Vec::new(), Passed::new(b));
     let mut mark_op = |op: Op, pending: &mut Vec<Value>| {
         if std::mem::replace(&mut live_ops[op.index()], true) {
             return;
@@ -113,9 +141,7 @@ fn liveness(b: &Builder) -> (Vec<bool>, Vec<bool>) {
             continue;
         }
         b.defining_op(value).into_iter().for_each(|op| mark_op(op, &mut pending));
-        for (branch, index) in b.argument_block(value).map(|block| edges_to(b, block)).unwrap_or_default() {
-            pending.extend(b.successor_operands(branch, index).get(b.position(value)));
-        }
+        pending.extend(b.argument_block(value).into_iter().flat_map(|_| passed.to(value)));
     }
     (live_ops, live_values)
 }

@@ -36,6 +36,7 @@ pub(super) fn function(b: &mut Builder, op: Op) -> Option<Folded> {
 
 /// A minimum or maximum takes in those of its kind among its results, has each result once, and has them in order.
 pub(super) fn merge_extremes(b: &mut Builder, op: Op) -> Option<()> {
+    const MOST_MERGED: usize = 32;
     let old = Applied::of(b, op);
     if old.map.results.len() == 1 {
         return b.replace_with(op, &APPLY, &old.operands, &[("map", Attr::affine_map(old.map))]);
@@ -43,6 +44,7 @@ pub(super) fn merge_extremes(b: &mut Builder, op: Op) -> Option<()> {
     let (mut wider, mut results) = (old.clone(), Vec::new());
     for &result in &old.map.results {
         let inner = old.operand(result).and_then(|operand| b.defined_by(operand, b.def(op)));
+        let inner = inner.filter(|&inner| old.map.results.len() + map_of(b, inner, "map").results.len() <= MOST_MERGED);
         for part in inner.map_or_else(|| [result].into(), |inner| wider.adopt(&Applied::of(b, inner))) {
             results.extend((!results.contains(&part)).then_some(part));
         }

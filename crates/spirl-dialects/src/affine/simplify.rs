@@ -77,12 +77,6 @@ impl Sum {
     }
 }
 
-fn size(map: &AffineMap) -> usize {
-    let mut nodes = 0;
-    map.results.iter().for_each(|result| result.walk(&mut |_| nodes += 1));
-    nodes
-}
-
 impl Applied {
     /// The dimension or symbol that operand `index` is the value of.
     fn input(&self, index: usize) -> AffineExpr {
@@ -120,7 +114,7 @@ impl Applied {
         let mut wider = self.clone();
         let inputs = self.operands.iter().enumerate().map(|(index, &operand)| {
             let inner = ir.defined_by(operand, &APPLY).map(|apply| Self::of(ir, apply));
-            let inner = inner.filter(|inner| size(&inner.map).max(size(&self.map)) <= LARGEST_COMPOSED);
+            let inner = inner.filter(|inner| inner.map.size().max(self.map.size()) <= LARGEST_COMPOSED);
             inner.map_or(self.input(index), |inner| wider.adopt(&inner)[0])
         });
         let results = self.substituted(&inputs.collect::<Few<_>>());

@@ -31,8 +31,9 @@ fn is_int(ir: &Body, value: Value, test: fn(&Int) -> bool) -> bool {
     ir.constant_int(value).is_some_and(|int| test(&int))
 }
 
-/// The constant of type `ty` with `value` in each element, unless its shape is dynamic.
+/// The constant of type `ty` with `value` in each element, if the type has constants.
 pub(super) fn filled(ty: Type, value: i64) -> Option<Attr> {
+    require!(ty.element().storage_width() <= spirl_ir::MAX_CONSTANT_WIDTH);
     (!ty.is_shaped() || ty.element_count().is_some()).then(|| Attr::splat_of(ty, value))
 }
 

@@ -25,43 +25,70 @@ fn only_op(ir: &Body, block: Block, def: &OpDef) -> Option<Op> {
     ir.first_op(block).filter(|&op| ir.is(op, def))
 }
 
+/// The block that the `cf.br` op `op` leads to, if nothing else does.
+fn continuation(ir: &Body, op: Op) -> Option<Block> {
+    let next = *ir.successors(op).first().filter(|_| ir.is(op, &BR))?;
+    require!(Some(next) != ir.block_of(op) && ir.branches_to(next).len() == 1);
+    // In an unreachable cycle, a block may be given its own arguments.
+    ir.operands(op).iter().all(|&argument| ir.defining_block(argument) != Some(next)).then_some(next)
+}
+
 /// A block that only one `cf.br` leads to continues that branch's block.
 pub(super) fn absorb_successor(b: &mut Builder, op: Op) -> Option<()> {
-    let (here, next) = (b.block_of(op)?, b.successors(op)[0]);
-    require!(next != here && b.branches_to(next).len() == 1);
-    let arguments = Few::from_slice(b.operands(op));
-    // In an unreachable cycle, a block may be given its own arguments.
-    require!(arguments.iter().all(|&argument| b.defining_block(argument) != Some(next)));
-    b.erase(op);
-    b.inline_block(next, Position::End(here), &arguments);
+    continuation(b, op)?;
+    // From the first of a chain of such blocks, so that no op moves twice.
+    let before =
+        |&later: &Op| only_way_in(b, later).filter(|&earlier| earlier != op && continuation(b, earlier).is_some());
+    for branch in std::iter::successors(Some(op), before).collect::<Few<_>>().into_iter().rev() {
+        let Some((here, next)) = b.block_of(branch).zip(continuation(b, branch)) else { break };
+        let arguments = Few::from_slice(b.operands(branch));
+        b.erase(branch);
+        b.inline_block(next, Position::End(here), &arguments);
+    }
     Some(())
 }
 
-/// Where successor `index` of `op` leads, if it is a block that only branches on.
-fn forwarded(ir: &Body, op: Op, index: usize) -> Option<Target> {
-    let block = ir.successors(op)[index];
+/// The branch of a block that only branches on.
+fn onward(ir: &Body, block: Block) -> Option<Op> {
     let onward = only_op(ir, block, &BR)?;
-    require!(ir.arguments(block).iter().all(|&argument| ir.users(argument).all(|user| user == onward)));
-    // Skipping the blocks of an empty endless loop would never end.
-    let mut seen = HashSet::new();
-    let mut chain = std::iter::successors(Some(onward), |&branch| only_op(ir, ir.successors(branch)[0], &BR));
-    require!(chain.all(|branch| seen.insert(branch)));
-    let given = ir.successor_operands(op, index);
-    let passed = |&value| if ir.argument_block(value) == Some(block) { given[ir.position(value)] } else { value };
+    ir.arguments(block).iter().all(|&argument| ir.users(argument).all(|user| user == onward)).then_some(onward)
+}
+
+/// Where a branch to `block` with the values `given` leads, if that block only branches on.
+fn past(ir: &Body, (block, given): &Target) -> Option<Target> {
+    let onward = onward(ir, *block)?;
+    let passed = |&value| if ir.argument_block(value) == Some(*block) { given[ir.position(value)] } else { value };
     Some((ir.successors(onward)[0], ir.operands(onward).iter().map(passed).collect()))
 }
 
-pub(super) fn skip_forwarding_blocks(b: &mut Builder, op: Op) -> Option<()> {
-    let mut changed = None;
-    for index in 0..b.successors(op).len() {
-        let Some((block, arguments)) = forwarded(b, op, index) else { continue };
-        b.set_successor(op, index, block);
-        if arguments[..] != *b.successor_operands(op, index) {
-            b.set_successor_operands(op, index, &arguments);
-        }
-        changed = Some(());
+/// Where successor `index` of `op` leads, past all the blocks that only branch on. Those then lead straight there too.
+fn forwarded(ir: &mut Body, op: Op, index: usize) -> Option<Target> {
+    let (first, mut seen) = (onward(ir, ir.successors(op)[index])?, HashSet::new());
+    let mut chain = Few::new();
+    for branch in std::iter::successors(Some(first), |&branch| onward(ir, ir.successors(branch)[0])) {
+        // Skipping the blocks of an empty endless loop would never end.
+        require!(seen.insert(branch));
+        chain.push(branch);
     }
-    changed
+    for branch in chain.into_iter().rev().skip(1) {
+        let (block, arguments) = past(ir, &target(ir, branch, 0))?;
+        ir.set_successor(branch, 0, block);
+        ir.set_operands(branch, &arguments);
+    }
+    past(ir, &target(ir, op, index))
+}
+
+pub(super) fn skip_forwarding_blocks(b: &mut Builder, op: Op) -> Option<()> {
+    let count = b.successors(op).len();
+    let skips: Few<_> = (0..count).filter_map(|index| Some((index, forwarded(b, op, index)?))).collect();
+    require!(!skips.is_empty());
+    let mut lists: Vec<_> = (0..count).map(|index| target(b, op, index).1).collect();
+    for (index, (block, arguments)) in skips {
+        b.set_successor(op, index, block);
+        lists[index] = arguments;
+    }
+    b.set_all_successor_operands(op, &lists);
+    Some(())
 }
 
 pub(super) fn decide_constant_condition(b: &mut Builder, op: Op) -> Option<()> {

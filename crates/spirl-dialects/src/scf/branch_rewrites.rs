@@ -17,41 +17,39 @@ pub(super) fn fold_negation(b: &mut Builder, op: Op) -> Option<Folded> {
     Folded::in_place()
 }
 
-/// Joins a run of `if` ops whose conditions are equal or opposite. Done at once, the growing op is looked at only once.
+/// Joins a run of `if` ops whose conditions are equal or opposite, all at once.
 pub(super) fn join_neighbours(b: &mut Builder, op: Op) -> Option<()> {
-    let mut next = b.next(op);
-    join_with_previous(b, op)?;
-    while let Some(op) = next.filter(|&next| b.is(next, &IF)) {
-        next = b.next(op);
-        drop_unused(b, b.previous(op)?);
-        if join_with_previous(b, op).is_none() {
-            break;
-        }
-    }
-    Some(())
-}
-
-fn join_with_previous(b: &mut Builder, op: Op) -> Option<()> {
     let first = b.previous(op).filter(|&previous| b.is(previous, &IF))?;
-    let (earlier, later) = (b.operand(first, 0), b.operand(op, 0));
-    let is_opposite = arith::complemented(b, later) == Some(earlier) || arith::complemented(b, earlier) == Some(later);
-    require!(is_opposite || earlier == later);
-    let results = b.results(first).to_few();
+    let earlier = b.operand(first, 0);
+    let with_sense = |op: Op| {
+        let later = b.is(op, &IF).then(|| b.operand(op, 0))?;
+        let is_opposite =
+            arith::complemented(b, later) == Some(earlier) || arith::complemented(b, earlier) == Some(later);
+        (is_opposite || earlier == later).then_some((op, is_opposite))
+    };
+    let run: Few<_> = std::iter::successors(Some(op), |&op| b.next(op)).map_while(with_sense).collect();
+    require!(!run.is_empty());
+    let results: Vec<_> = b.results(first).chain(run.iter().flat_map(|&(op, _)| b.results(op))).collect();
     for side in 0..2 {
-        let (own, values) = (b.regions(op)[side ^ usize::from(is_opposite)], Few::from_slice(yielded(b, first, side)));
-        results.iter().zip(values).for_each(|(&result, value)| replace_within(b, own, result, value));
-        let Some(block) = b.entry(own) else { continue };
-        match b.entry_of(first, side) {
-            Some(_) => {
-                let end = terminator(b, first, side);
-                let more = splice(b, block, Position::Before(end), &[]);
-                b.set_operands(end, &[b.operands(end), &more].concat());
+        let (region, mut values) = (b.regions(first)[side], yielded(b, first, side).to_vec());
+        for &(op, is_opposite) in &run {
+            let own = side ^ usize::from(is_opposite);
+            values.extend(yielded(b, op, own));
+            match b.entry_of(op, own).zip(b.entry(region)) {
+                Some((block, _)) => _ = splice(b, block, Position::Before(terminator(b, first, side)), &[]),
+                None => b.move_blocks(b.regions(op)[own], region, None),
             }
-            None => b.move_blocks(own, b.regions(first)[side], None),
+        }
+        let Some(end) = b.entry(region).and_then(|block| b.last_op(block)) else { continue };
+        b.set_operands(end, &values);
+        for (position, &result) in results.iter().enumerate() {
+            let value = b.operand(end, position);
+            replace_within(b, region, result, value);
         }
     }
-    let joined = replace_results(b, first, &results, &b.types(b.results(op)));
-    b.replace(op, &b.results(joined).skip(results.len()).collect::<Few<_>>())
+    replace_results(b, first, &results, &[]);
+    run.into_iter().for_each(|(op, _)| b.erase(op));
+    Some(())
 }
 
 /// `if a { if b { … } }` is `if a & b { … }`, when the ways around the inner block yield the same.

@@ -76,17 +76,22 @@ pub(super) fn forward_invariants(b: &mut Builder, op: Op) -> Option<()> {
     let all = Channels::of(b, op);
     let mut carried: Few<Few<_>> = all.iter().map(|group| smallvec::smallvec![Carried::Nothing; group.count]).collect();
     let each = || all.iter().enumerate().flat_map(|(group, channels)| (0..channels.count).map(move |n| (group, n)));
-    let mut is_settled = false;
-    while !std::mem::replace(&mut is_settled, true) {
-        for (group, position) in each() {
-            let origin =
-                |value| match all.iter().zip(&carried).find_map(|(own, list)| Some(list[own.position_of(b, value)?])) {
-                    Some(passed_on) => passed_on,
-                    None if b.is_defined_inside(value, op) => Carried::Anything,
-                    None => Carried::Only(value),
-                };
-            let new = all[group].given(b, position).map(origin).fold(Carried::Nothing, Carried::or);
-            is_settled &= std::mem::replace(&mut carried[group][position], new) == new;
+    let mut pending: Few<_> = each().collect();
+    while let Some((group, position)) = pending.pop() {
+        let origin =
+            |value| match all.iter().zip(&carried).find_map(|(own, list)| Some(list[own.position_of(b, value)?])) {
+                Some(passed_on) => passed_on,
+                None if b.is_defined_inside(value, op) => Carried::Anything,
+                None => Carried::Only(value),
+            };
+        let new = all[group].given(b, position).map(origin).fold(Carried::Nothing, Carried::or);
+        let is_changed = std::mem::replace(&mut carried[group][position], new) != new;
+        let Some((block, skipped)) = all[group].block.filter(|_| is_changed) else { continue };
+        for operand in b.uses(b.arguments(block)[skipped + position]) {
+            for (group, own) in all.iter().enumerate() {
+                let source = own.sources.iter().find(|source| source.0 == b.user(operand));
+                pending.extend(source.and_then(|source| Some((group, b.use_position(operand).checked_sub(source.1)?))));
+            }
         }
     }
     let mut changed = None;

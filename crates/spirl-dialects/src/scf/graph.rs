@@ -42,12 +42,13 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn new(ir: &Body, region: Region) -> Self {
+    /// `None` if the cycles nest too deep.
+    pub fn new(ir: &Body, region: Region) -> Option<Self> {
         let facts = |block| (block, Facts { edges: ir.branches_to(block).len(), ..Facts::default() });
         let mut graph = Self { blocks: ir.blocks(region).map(facts).collect(), cycles: Vec::new() };
-        graph.find_cycles(ir, ir.blocks(region).collect());
+        graph.find_cycles(ir, ir.blocks(region).collect())?;
         graph.find_needs(ir, region);
-        graph
+        Some(graph)
     }
 
     fn facts(&mut self, block: Block) -> &mut Facts {
@@ -55,9 +56,11 @@ impl Graph {
     }
 
     /// The cycles inside a cycle are those that remain without the edges to its entries.
-    fn find_cycles(&mut self, ir: &Body, all: Vec<Block>) {
-        let mut pending = vec![(all, None)];
-        while let Some((blocks, around)) = pending.pop() {
+    fn find_cycles(&mut self, ir: &Body, all: Vec<Block>) -> Option<()> {
+        const DEEPEST: usize = 100;
+        let mut pending = vec![(all, None, 0)];
+        while let Some((blocks, around, depth)) = pending.pop() {
+            require!(depth <= DEEPEST);
             let numbers: HashMap<_, _> = blocks.iter().zip(0..).filter(|pair| !self.blocks[pair.0].is_entry).collect();
             let targets =
                 |&block| ir.block_successors(block).iter().filter_map(|target| numbers.get(target).copied()).collect();
@@ -79,9 +82,10 @@ impl Graph {
                     cycle.edges += from_outside;
                 }
                 self.cycles.push(cycle);
-                pending.push((members, number));
+                pending.push((members, number, depth + 1));
             }
         }
+        Some(())
     }
 
     fn find_needs(&mut self, ir: &Body, region: Region) {

@@ -27,7 +27,8 @@ pub static LIFT_CF_TO_SCF: PassDef =
 /// Beyond this depth, blocks follow each other under their flags rather than nesting further.
 const DEEPEST: usize = 64;
 
-/// Makes one block of each region in one body whose branches are all `cf` ops, and whose returns are of one kind.
+/// Makes one block of each region in one body whose branches are all `cf` ops, whose returns are of one kind, and
+/// whose cycles nest at most 100 deep.
 ///
 /// The result has flags and unused results that canonicalization removes. Where a value is undefined because its
 /// definition was not reached, it is a `ub.poison`. A region that never returns ends in `ub.unreachable`.
@@ -82,7 +83,8 @@ fn join_returns(b: &mut Builder, region: Region, returns: &[Op]) -> Option<Block
 }
 
 fn lift_region(b: &mut Builder, region: Region, last: Option<Block>) {
-    let (graph, blocks) = (Graph::new(b, region), b.blocks(region).collect::<Vec<_>>());
+    let Some(graph) = Graph::new(b, region) else { return };
+    let blocks: Vec<_> = b.blocks(region).collect();
     let mut lifter = Lifter { b, graph, last, current: None, depth: 0 };
     lifter.b.append_to(blocks[0]);
     let mut exits = lifter.terminator(blocks[0], Values::new());

@@ -12,6 +12,9 @@ use crate::arith::{self, IntPredicate};
 pub fn reduce_to_for_and_if(b: &mut Builder) -> Result {
     for op in b.walk().filter(|&op| !b.regions(op).is_empty()).collect::<Vec<_>>() {
         if b.is(op, &INDEX_SWITCH) {
+            // Each case nests one deeper, and SPIR-V allows 1,023 levels.
+            const MOST_CASES: usize = 1000;
+            ensure!(b.regions(op).len() <= MOST_CASES + 1, b.view(op), "has more cases than the limit of {MOST_CASES}");
             let results = choose_case(b.before(op), op);
             b.replace(op, &results);
         } else if b.is(op, &EXECUTE_REGION)

@@ -84,7 +84,7 @@ pub(super) fn bitcast(b: &mut Builder, op: Op) -> Option<Folded> {
     let (from, to) = (source.ty().element(), ty.element());
     require!(from.is_integer() && to.is_integer() || (from, to) == (Type::F16, Type::F32));
     let (narrow, wide) = (from.width()?, to.width()?);
-    require!(narrow < wide && wide.checked_rem(narrow) == Some(0));
+    require!(narrow < wide && wide <= spirl_ir::MAX_CONSTANT_WIDTH && wide.checked_rem(narrow) == Some(0));
     let part = source.get(0).to_bits().resize(wide, false);
     let bits = (1..wide / narrow).fold(part.clone(), |bits, _| bits.shl(narrow).or(&part));
     Folded::to(Attr::splat(ty, Scalar::from_bits(to, bits)))

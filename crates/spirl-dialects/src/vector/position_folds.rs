@@ -1,6 +1,7 @@
 //! The folds of `vector.extract` and `vector.insert`.
 
 use spirl_ir::prelude::*;
+use spirl_pass::greedy::LOOKBACK;
 
 use super::folds::{dense, permutation, repeated, uniform};
 use super::shape::{self, rank};
@@ -109,12 +110,13 @@ fn origin(ir: &Body, vector: Value, position: &[i64]) -> Option<(Value, Few<i64>
     }
 }
 
-/// As [`origin`], past any number of insertions elsewhere and transpositions that cancel.
+/// As [`origin`], past insertions elsewhere and transpositions that cancel.
 fn before_insertions(ir: &Body, vector: Value, position: &[i64]) -> Option<(Value, Few<i64>)> {
     // For each dimension, the index wanted; or for one that is wanted whole, a negative number that grows inward.
     let whole = position.len() as i64 - rank(ir.ty(vector)) as i64..0;
     let (mut wanted, mut current): (Few<_>, _) = (position.iter().copied().chain(whole.clone()).collect(), vector);
-    loop {
+    for steps in 0.. {
+        require!(steps < LOOKBACK);
         if let Some(transpose) = ir.defined_by(current, &TRANSPOSE) {
             let after = wanted.clone();
             permutation(ir, transpose).iter().zip(after).for_each(|(&from, index)| wanted[from as usize] = index);

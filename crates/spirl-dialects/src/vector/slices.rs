@@ -1,6 +1,7 @@
 //! The folds and canonicalizations of `vector.extract_strided_slice` and `vector.insert_strided_slice`.
 
 use spirl_ir::prelude::*;
+use spirl_pass::greedy::LOOKBACK;
 
 use super::folds::{dense, repeated, uniform};
 use super::masking::{bounds, constant_mask};
@@ -46,7 +47,7 @@ impl Area {
 
     /// The latest slice inserted into `vector` that touches it, and its offsets there, if it lies within that slice.
     pub(super) fn inserted_part(&self, ir: &Body, mut vector: Value) -> Option<(Value, Few<i64>)> {
-        loop {
+        for _ in 0..LOOKBACK {
             let insert = ir.defined_by(vector, &INSERT_STRIDED_SLICE)?;
             let (written, part) = (Self::of(ir, insert), ir.operand(insert, 0));
             if self.ranges().zip(written.ranges()).all(|(own, other)| own.start < other.end && other.start < own.end) {
@@ -60,6 +61,7 @@ impl Area {
             }
             vector = ir.operand(insert, 1);
         }
+        None
     }
 }
 
@@ -67,7 +69,7 @@ impl Area {
 /// one use.
 pub(super) fn overwritten(ir: &Body, op: Op, area: &Area, key: Value) -> Option<Attr> {
     const LARGE: usize = 256;
-    const HUGE: usize = 1 << 20;
+    const HUGE: usize = 4096;
     let (part, dest, ty) = (ir.constant(ir.operand(op, 0))?, dense(ir, ir.operand(op, 1))?, ir.result_type(op));
     require!(!ty.is_scalable() && dest.len() <= if ir.has_one_use(key) { HUGE } else { LARGE });
     let mut elements: Vec<_> = dest.iter().collect();

@@ -1,6 +1,7 @@
 //! The folds and canonicalizations of `vector.transfer_read` and `vector.transfer_write`.
 
 use spirl_ir::prelude::*;
+use spirl_pass::greedy::LOOKBACK;
 
 use super::shape::{self, Dim};
 use super::*;
@@ -67,10 +68,10 @@ fn simplify(b: &mut Builder, op: Op) -> Option<Folded> {
 pub(super) fn read(b: &mut Builder, op: Op) -> Option<Folded> {
     let written = |b: &Builder| {
         let read = on_tensor(b, op).filter(|read| read.mask.is_none())?;
-        let mut writes = std::iter::successors(producer(b, read.base, &TRANSFER_WRITE), |(_, later)| {
+        let writes = std::iter::successors(producer(b, read.base, &TRANSFER_WRITE), |(_, later)| {
             producer(b, later.base, &TRANSFER_WRITE)
         });
-        let (_, write) = writes.find(|(_, write)| !are_disjoint(b, write, &read))?;
+        let (_, write) = writes.take(LOOKBACK).find(|(_, write)| !are_disjoint(b, write, &read))?;
         (coincide(b, &write, &read) && !write.may_overrun()).then_some(write.vector)
     };
     if let Some(folded) = written(b).and_then(Folded::to).or_else(|| simplify(b, op)) {
@@ -121,7 +122,7 @@ pub(super) fn read_after_write(b: &mut Builder, op: Op) -> Option<()> {
 pub(super) fn write_after_write(b: &mut Builder, op: Op) -> Option<()> {
     let last = on_tensor(b, op)?;
     let (mut user, mut base) = (op, last.base);
-    loop {
+    for _ in 0..LOOKBACK {
         let (earlier, write) = producer(b, base, &TRANSFER_WRITE)?;
         if coincide(b, &write, &last) {
             b.set_operand(user, 1, write.base);
@@ -130,4 +131,5 @@ pub(super) fn write_after_write(b: &mut Builder, op: Op) -> Option<()> {
         require!(are_disjoint(b, &write, &last) && b.has_one_use(base));
         (user, base) = (earlier, write.base);
     }
+    None
 }

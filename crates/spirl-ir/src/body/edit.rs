@@ -19,11 +19,14 @@ impl Body {
 
     /// Makes room for about `ops` more ops.
     pub fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.slots.reserve(ops + ops / 4);
-        self.operands.reserve(2 * ops);
-        self.uses.reserve(2 * ops);
+        self.ops.reserve_exact(ops);
+        self.values.reserve_exact(ops + 2);
+        self.slots.reserve_exact(ops + ops / 4);
+        self.operands.reserve_exact(2 * ops);
+        self.uses.reserve_exact(2 * ops);
+        // Many bodies have just one of each.
+        self.blocks.reserve_exact(1);
+        self.regions.reserve_exact(1);
     }
 
     /// A new op in no block, with its default attributes and its declared regions, which are empty.
@@ -126,6 +129,7 @@ impl Body {
             self.extras[id] = Extra::default();
         }
         let data = &mut self.ops[op];
+        self.slots[data.slots as usize..][..data.def.layout().attrs.len()].fill(None);
         (data.def, data.block, data.extra) = (&ERASED, None, None);
     }
 
@@ -309,6 +313,19 @@ impl Body {
             def.operands.iter().find(|group| group.name == name).map(|group| group.arity)
         {
             self.edit_size(op, sizes, index - declared, |_| values.len() as i64);
+        }
+    }
+
+    /// Replaces the operands that `op` passes to each of its successors, in time linear in their number.
+    pub fn set_all_successor_operands(&mut self, op: Op, lists: &[Few<Value>]) {
+        let def = self.def(op);
+        for (index, successor) in def.successors.iter().enumerate() {
+            let own = if successor.variadic { &lists[index..] } else { &lists[index..=index] };
+            self.set_group(op, successor.operands, &own.iter().flatten().copied().collect::<Vec<_>>());
+            let arity = def.operands.iter().find(|group| group.name == successor.operands).map(|group| group.arity);
+            if let Some(Arity::Nested(sizes)) = arity {
+                self.set_attr(op, sizes, Attr::dense_array(Type::I32, own.iter().map(|list| list.len() as i64)));
+            }
         }
     }
 
@@ -508,7 +525,9 @@ impl Body {
 
     fn remove_edge(&mut self, op: Op, block: Block) {
         let branches = &mut self.blocks[block].branches;
-        if let Some(edge) = branches.iter().rposition(|&branch| branch == op) {
+        // Edges mostly go oldest first or newest first.
+        let oldest = (branches.first() == Some(&op)).then_some(0);
+        if let Some(edge) = oldest.or_else(|| branches.iter().rposition(|&branch| branch == op)) {
             branches.remove(edge);
         }
     }

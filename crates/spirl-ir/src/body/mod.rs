@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 pub use clone::CloneMap;
 
-use crate::{Attr, HashMap, HashSet, Loc, OpDef, Sym, Type};
+use crate::{Attr, HashMap, Loc, OpDef, Sym, Type};
 
 macro_rules! entities {
     ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty,)*) => {$(
@@ -232,7 +232,7 @@ pub struct Body {
     blocks: Vec<BlockData>,
     regions: Vec<RegionData>,
     /// The ops in the first block by `sym_name`: built on the first look-up, then kept up to date.
-    symbols: OnceLock<HashMap<Sym, Op>>,
+    symbols: OnceLock<Box<HashMap<Sym, Op>>>,
     /// The ops that edits have touched, while a rewrite driver is listening.
     journal: Option<Vec<Op>>,
     checked: Checked,
@@ -244,8 +244,8 @@ pub struct Body {
 struct Checked {
     /// They are those with an index below this.
     limit: AtomicUsize,
-    /// But not these, which have changed since.
-    changed: HashSet<Op>,
+    /// But not those that have changed since, for each of which a bit is set.
+    changed: Box<[u64]>,
 }
 
 impl Clone for Checked {
@@ -259,7 +259,8 @@ impl Body {
     #[inline]
     pub(crate) fn is_checked(&self, op: Op) -> bool {
         let Checked { limit, changed } = &self.checked;
-        op.index() < limit.load(Ordering::Relaxed) && (changed.is_empty() || !changed.contains(&op))
+        op.index() < limit.load(Ordering::Relaxed)
+            && changed.get(op.index() / 64).is_none_or(|bits| bits >> (op.index() % 64) & 1 == 0)
     }
 
     /// Notes that the body has been verified.
@@ -269,8 +270,12 @@ impl Body {
 
     #[inline]
     fn mark_changed(&mut self, op: Op) {
-        if op.index() < *self.checked.limit.get_mut() {
-            self.checked.changed.insert(op);
+        let (limit, changed) = (*self.checked.limit.get_mut(), &mut self.checked.changed);
+        if op.index() < limit {
+            if changed.len() <= op.index() / 64 {
+                *changed = changed.iter().copied().chain(std::iter::repeat(0)).take(limit.div_ceil(64)).collect();
+            }
+            changed[op.index() / 64] |= 1 << (op.index() % 64);
         }
     }
 }

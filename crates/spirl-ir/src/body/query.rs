@@ -231,7 +231,7 @@ impl Body {
     pub fn symbol(&self, name: Sym) -> Option<Op> {
         let table = self.symbols.get_or_init(|| {
             let ops = self.first_block().into_iter().flat_map(|block| self.ops_reversed(block));
-            ops.filter_map(|op| Some((self.symbol_name(op)?, op))).collect()
+            Box::new(ops.filter_map(|op| Some((self.symbol_name(op)?, op))).collect())
         });
         table.get(&name).copied()
     }
@@ -540,6 +540,15 @@ impl Body {
     /// Whether an op here has a region in which a value might be used before it is defined.
     pub fn may_hold_graphs(&self) -> bool {
         self.regions.iter().filter_map(|region| region.owner).any(|op| self.def(op).might_have(Traits::GRAPH_REGIONS))
+    }
+
+    /// Whether a type or an attribute here or in the bodies inside may be printed through an alias.
+    pub(crate) fn may_need_aliases(&self) -> bool {
+        let mut attrs =
+            self.slots.iter().flatten().chain(self.extras.iter().flat_map(|extra| extra.attrs).map(|entry| &entry.1));
+        attrs.any(|attr| attr.summary().contextual)
+            || self.values.iter().any(|value| value.ty.summary().contextual)
+            || self.extras.iter().filter_map(|extra| extra.inner.as_deref()).any(Self::may_need_aliases)
     }
 
     /// Roughly how many ops are here and in the bodies inside.

@@ -2,7 +2,10 @@
 
 use super::Parser;
 use super::lex::Number;
-use crate::{Attr, AttrKind, DYNAMIC, DenseArray, Float, FloatKind, Int, Loc, Result, Strided, Sym, Type, TypeKind};
+use crate::{
+    Attr, AttrKind, DYNAMIC, DenseArray, Float, FloatKind, Int, Loc, MAX_CONSTANT_WIDTH, Result, Strided, Sym, Type,
+    TypeKind,
+};
 
 /// The integer of type `ty` that a literal spells, if it is in range.
 #[inline]
@@ -121,12 +124,25 @@ impl Parser<'_> {
         Ok(AttrKind::Symbol(path.into()))
     }
 
+    /// Checks that the scalar type `ty` is narrow enough to have constants.
+    #[inline]
+    pub(super) fn check_width(&self, at: usize, ty: Type) -> Result {
+        if ty.storage_width() <= MAX_CONSTANT_WIDTH {
+            return Ok(());
+        }
+        Err(self.error(
+            at,
+            format_args!("constants are limited to {MAX_CONSTANT_WIDTH} bits, but this one is of type '{ty}'"),
+        ))
+    }
+
     fn number_attr(&mut self, ty: Option<Type>) -> Result<AttrKind> {
         let negative = self.eat("-");
         let at = self.pos;
         let number =
             self.number().ok_or_else(|| self.unexpected("expected constant integer or floating point value"))?;
         let ty = self.optional_colon_type(ty)?.unwrap_or(if number.is_float { Type::F64 } else { Type::I64 });
+        self.check_width(at, ty)?;
         let problem = match ty.kind() {
             TypeKind::Float(kind) => return Ok(AttrKind::Float(ty, self.float_literal(at, number, negative, *kind)?)),
             _ if number.is_float => {
@@ -191,6 +207,7 @@ impl Parser<'_> {
         self.expect_or("<", "expected '<' after 'array'")?;
         let at = self.pos;
         let element = self.ty()?;
+        self.check_width(at, element)?;
         match element.width() {
             None => return Err(self.error(at, format_args!("expected integer or float type, got: '{element}'"))),
             Some(width) if element != Type::I1 && (width % 8 != 0 || width == 0) => {

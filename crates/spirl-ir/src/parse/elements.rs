@@ -59,7 +59,7 @@ impl Parser<'_> {
         match ty.element_count() {
             _ if !ty.is_shaped() => Err(self.error(start, "elements literal must be a shaped type")),
             None => Err(self.error(start, "elements literal type must have static shape")),
-            Some(_) => Ok(ty),
+            Some(_) => self.check_width(start, Dense::scalar_type(ty)).map(|()| ty),
         }
     }
 
@@ -117,10 +117,8 @@ impl Parser<'_> {
 
     fn hex_elements(&mut self, at: usize, ty: Type, count: usize) -> Result<Vec<u8>> {
         let start = self.pos;
-        let bytes = self.raw_string()?.strip_prefix("0x").and_then(|digits| {
-            let mut bytes = vec![0; digits.len() / 2];
-            hex::decode_to_slice(digits, &mut bytes).ok().map(|()| bytes)
-        });
+        let digits = self.raw_string()?.strip_prefix("0x");
+        let bytes = digits.and_then(|digits| faster_hex::hex_decode_vec(digits.as_bytes()).ok());
         let mut bytes =
             bytes.ok_or_else(|| self.error(start, "expected string containing hex digits starting with `0x`"))?;
         let (size, width) = (Dense::element_size(ty), Dense::scalar_type(ty).storage_width());

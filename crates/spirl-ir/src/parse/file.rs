@@ -144,7 +144,7 @@ impl<'a> Parser<'a> {
     fn check_blob(&self, name: crate::Sym) -> Result {
         let fault = |more| self.error(self.pos, format_args!("expected hex string blob for key '{name}'{more}"));
         let end = if self.at("\"") { self.string_end(self.pos)? - 1 } else { self.pos };
-        let is_hex = |digits: &&str| digits.len().is_multiple_of(2) && digits.bytes().all(|c| c.is_ascii_hexdigit());
+        let is_hex = |digits: &&str| digits.len().is_multiple_of(2) && faster_hex::hex_check(digits.as_bytes());
         let digits =
             self.text[self.pos..end].strip_prefix("\"0x").filter(is_hex).ok_or_else(|| fault(String::new()))?;
         let purpose = " to encode alignment in first 4 bytes";

@@ -89,7 +89,7 @@ impl Parser<'_> {
         const SHORTEST_OP: usize = 24;
         if !owner.def.has(Traits::SYMBOL_TABLE) {
             let text = &self.text.as_bytes()[text];
-            body.reserve((memchr::memchr_iter(b'\n', text).count() + 4).min(text.len() / SHORTEST_OP));
+            body.reserve(memchr::memchr_iter(b'\n', text).count().saturating_sub(1).min(text.len() / SHORTEST_OP));
         }
     }
 

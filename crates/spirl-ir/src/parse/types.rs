@@ -2,7 +2,8 @@
 
 use super::Parser;
 use crate::{
-    Attr, AttrKind, DYNAMIC, FloatKind, FunctionType, MemRefType, Result, Signedness, TensorType, Type, TypeKind,
+    Attr, AttrKind, DYNAMIC, FloatKind, FunctionType, MAX_RANK, MemRefType, Result, Signedness, TensorType, Type,
+    TypeKind,
 };
 
 /// The widest integer type, as in MLIR.
@@ -106,6 +107,9 @@ impl<'a> Parser<'a> {
         }
         let ty = self.nested(|p| p.uncommon_type(keyword))?;
         self.check_expansion(start, ty.summary())?;
+        if ty.dims().len() > MAX_RANK {
+            return Err(self.error(start, format_args!("shaped types are limited to {MAX_RANK} dimensions")));
+        }
         if let Some(text) = text {
             // The guess at its end holds only if the parse stopped there too.
             let end = self.pos;

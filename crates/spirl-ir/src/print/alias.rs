@@ -125,6 +125,7 @@ impl Printer<'_> {
                 Child::Attr(attr) => self.attr_in_full(attr, Typing::Always),
             }
             self.put("\n");
+            self.spill();
         }
     }
 

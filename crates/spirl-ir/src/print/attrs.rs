@@ -175,6 +175,9 @@ impl Printer<'_> {
             }
             AttrKind::Dense(dense) => {
                 let is_large = self.options.hex_elements_over.is_some_and(|limit| dense.len() > limit);
+                if matches!(self.aliases, AliasMode::Collect) {
+                    return;
+                }
                 if allow_hex && is_large && !dense.is_splat() {
                     return self.hex(dense);
                 }
@@ -196,14 +199,14 @@ impl Printer<'_> {
     }
 
     fn hex(&mut self, dense: &Dense) {
-        let digits = if dense.ty().element().width() == Some(1) {
-            let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
-            hex::encode_upper(dense.bytes().chunks(8).map(pack).collect::<Vec<u8>>())
-        } else {
-            hex::encode_upper(dense.bytes())
-        };
+        let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
+        let packed: Option<Vec<u8>> =
+            (dense.ty().element().width() == Some(1)).then(|| dense.bytes().chunks(8).map(pack).collect());
         self.put("\"0x");
-        self.pieces.extend([std::mem::take(&mut self.out).0, digits.into_bytes()]);
+        for bytes in packed.as_deref().unwrap_or(dense.bytes()).chunks(1 << 14) {
+            self.put(faster_hex::hex_string_upper(bytes));
+            self.spill();
+        }
         self.put("\"");
     }
 
@@ -222,6 +225,7 @@ impl Printer<'_> {
             (0..boundaries(index)).for_each(|_| p.out.push(b'['));
             print(p, index);
             (0..boundaries(index + 1)).for_each(|_| p.out.push(b']'));
+            p.spill();
         });
     }
 }

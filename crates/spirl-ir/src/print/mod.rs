@@ -12,7 +12,8 @@ mod text;
 mod types;
 mod users;
 
-use std::sync::Arc;
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use names::Namer;
 pub use ops::RegionStyle;
@@ -77,15 +78,18 @@ impl Default for PrintOptions {
 #[derive(Clone, Copy)]
 enum AliasMode<'a> {
     Inline,
-    /// It is noted and not printed. If any is, the text is printed again with the aliases known.
+    /// It is noted and not printed. The text is then printed again with the aliases known.
     Collect,
     Use(&'a Aliases),
 }
 
+/// Takes each piece of a text, in order.
+type Sink<'a> = dyn Fn(&[u8]) + Sync + 'a;
+
 /// The state of printing, as the hooks of ops, types and attributes see it.
 pub struct Printer<'a> {
-    /// The text before `out`. Large texts stay in the pieces that threads made them in.
-    pieces: Vec<Vec<u8>>,
+    /// Takes the text as it grows. Without one, the text stays in `out`.
+    sink: Option<&'a Sink<'a>>,
     out: Text,
     options: &'a PrintOptions,
     source: Option<&'a Source>,
@@ -104,7 +108,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(options: &'a PrintOptions, source: Option<&'a Source>, aliases: AliasMode<'a>) -> Self {
         Self {
-            pieces: Vec::new(),
+            sink: None,
             out: Text::default(),
             options,
             source,
@@ -122,7 +126,7 @@ impl<'a> Printer<'a> {
     pub fn render(print: impl FnOnce(&mut Printer)) -> String {
         let mut p = Printer::new(&PrintOptions::DEFAULT, None, AliasMode::Inline);
         print(&mut p);
-        p.finish_string()
+        p.out.into_string()
     }
 
     /// A printer for a later part of the same text.
@@ -131,19 +135,27 @@ impl<'a> Printer<'a> {
         Self { names: self.names.clone(), indent: self.indent, default_dialect: self.default_dialect, ..fresh }
     }
 
+    /// Appends what a printer from [`Printer::fork`] has printed.
     fn join(&mut self, later: Self) {
-        self.pieces.push(std::mem::replace(&mut self.out, later.out).0);
-        self.pieces.extend(later.pieces);
+        self.flush();
+        self.out = later.out;
         self.collected.extend(later.collected);
+        self.flush();
     }
 
-    fn finish(mut self) -> Vec<Vec<u8>> {
-        self.pieces.push(self.out.0);
-        self.pieces
+    fn flush(&mut self) {
+        if let Some(sink) = self.sink {
+            sink(&self.out.0);
+            self.out.0.clear();
+        }
     }
 
-    fn finish_string(self) -> String {
-        if self.pieces.is_empty() { self.out } else { Text(self.finish().concat()) }.into_string()
+    /// Hands the text on if there is much of it.
+    #[inline]
+    fn spill(&mut self) {
+        if self.out.0.len() > 1 << 16 {
+            self.flush();
+        }
     }
 
     /// Prints text, a value, a type, an attribute, a number, a list or a tuple of these.
@@ -157,7 +169,9 @@ impl<'a> Printer<'a> {
     pub fn newline(&mut self) {
         const LINE: &[u8; 32] = b"\n                               ";
         self.out.push_prefix(LINE, LINE.len().min(1 + self.indent));
-        (LINE.len()..=self.indent).for_each(|_| self.out.push(b' '));
+        if let Some(rest) = self.indent.checked_sub(LINE.len()) {
+            self.out.0.resize(self.out.0.len() + rest + 1, b' ');
+        }
     }
 
     /// Runs `print` with one more level of indentation.
@@ -169,21 +183,33 @@ impl<'a> Printer<'a> {
 }
 
 impl Module {
+    /// Writes its text to `out`, a piece at a time.
+    pub fn write(&self, options: &PrintOptions, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
+        let state = Mutex::new((out, Ok(())));
+        self.print_to(options, &|text| {
+            if let (out, outcome @ Ok(())) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner) {
+                *outcome = out.write_all(text);
+            }
+        });
+        state.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+
     /// Its text in UTF-8, in pieces to be written one after another.
     pub fn print(&self, options: &PrintOptions) -> Vec<Vec<u8>> {
-        let attempt = |aliases| {
-            let mut p = Printer::new(options, Some(&self.source), aliases);
+        let pieces = Mutex::new(Vec::new());
+        self.print_to(options, &|text| pieces.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_vec()));
+        pieces.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn print_to(&self, options: &PrintOptions, sink: &Sink) {
+        let mut aliases = Aliases::default();
+        if options.debug_info || self.ir.may_need_aliases() {
+            let mut p =
+                Printer { sink: Some(&|_| {}), ..Printer::new(options, Some(&self.source), AliasMode::Collect) };
             p.top_level_op(self.op());
-            p.put("\n");
-            p
-        };
-        let first = attempt(AliasMode::Collect);
-        if first.collected.is_empty() && self.resources.is_empty() {
-            return first.finish();
+            aliases = Aliases::new(&p.collected, !options.local_scope);
         }
-        let aliases = Aliases::new(&first.collected, !options.local_scope);
-        drop(first);
-        let mut p = Printer::new(options, Some(&self.source), AliasMode::Use(&aliases));
+        let mut p = Printer { sink: Some(sink), ..Printer::new(options, Some(&self.source), AliasMode::Use(&aliases)) };
         p.alias_definitions(&aliases, false);
         p.top_level_op(self.op());
         p.put("\n");
@@ -191,7 +217,7 @@ impl Module {
         if !options.local_scope {
             p.resources(&aliases, &self.resources);
         }
-        p.finish()
+        p.flush();
     }
 }
 
@@ -206,7 +232,7 @@ impl OpRef<'_> {
     pub fn print(self, options: &PrintOptions, source: Option<&Source>) -> String {
         let mut p = Printer::new(options, source, AliasMode::Inline);
         p.top_level_op(self);
-        p.finish_string()
+        p.out.into_string()
     }
 
     /// Its generic form for a diagnostic, which is safe to print whether or not it is valid.

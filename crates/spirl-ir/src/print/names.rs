@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::{PrintOptions, Printer};
 use crate::intern::hash_of;
-use crate::{Block, Body, HashMap, HashSet, Op, OpRef, RegionRef, Traits, Value};
+use crate::{Block, Body, Few, HashMap, HashSet, Op, OpRef, RegionRef, Traits, Value};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Form {
@@ -34,7 +34,19 @@ struct Name {
 #[derive(Clone, Default)]
 struct Start {
     counters: Counters,
-    taken: Option<Arc<HashSet<String>>>,
+    taken: Option<Arc<Taken>>,
+}
+
+/// The suggested names in a region and in those around it.
+struct Taken {
+    names: HashSet<String>,
+    outside: Option<Arc<Taken>>,
+}
+
+impl Taken {
+    fn contains(&self, name: &str) -> bool {
+        std::iter::successors(Some(self), |taken| taken.outside.as_deref()).any(|taken| taken.names.contains(name))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,7 +77,11 @@ pub struct Namer<'a> {
     names: Names,
     options: &'a PrintOptions,
     counters: Counters,
-    taken_outside: Option<Arc<HashSet<String>>>,
+    taken_outside: Option<Arc<Taken>>,
+    /// Where the names of each open region end in `history`.
+    ends: Few<usize>,
+    /// Copies of the first parts of `history` for isolated ops, each with where it ends.
+    shared: Vec<(usize, Arc<Taken>)>,
     /// The suggested names in scope, as spans of the text pool, and the order in which they came.
     taken: HashTable<(u32, u16)>,
     history: Vec<(u32, u16)>,
@@ -90,7 +106,18 @@ impl Names {
         };
         let (counters, taken_outside) = (start.counters, start.taken);
         let (taken, history) = (HashTable::new(), Vec::new());
-        let mut namer = Namer { names, options, counters, taken_outside, taken, history, phase: None, ir };
+        let mut namer = Namer {
+            names,
+            options,
+            counters,
+            taken_outside,
+            ends: Few::new(),
+            shared: Vec::new(),
+            taken,
+            history,
+            phase: None,
+            ir,
+        };
         ir.roots().iter().rev().for_each(|&id| namer.region(RegionRef { ir, id, outer }, outer.copied()));
         (namer.names, namer.counters)
     }
@@ -141,7 +168,7 @@ impl Namer<'_> {
             suggest(owner, self);
             self.phase = None;
         }
-        let mut holders = Vec::new();
+        let mut holders = Few::new();
         for (number, block) in region.blocks().enumerate() {
             self.names.blocks[block.id.index()] = number as u32;
             for &argument in block.arguments() {
@@ -153,17 +180,17 @@ impl Namer<'_> {
             }
             for op in block.ops() {
                 self.results(op);
-                if !op.ir.is_plain(op.id) {
+                if !op.ir.is_plain(op.id) && op.regions().len() > 0 {
                     holders.push(op);
                 }
             }
         }
-        let mut start = None;
+        self.ends.push(self.history.len());
         for holder in holders.into_iter().rev() {
             match holder.ir.inner(holder.id) {
                 None => holder.regions().rev().for_each(|region| self.region(region, Some(holder))),
                 Some(inner) => {
-                    let taken = start.get_or_insert_with(|| self.visible_names()).clone();
+                    let taken = self.visible_names();
                     let start = Start { counters: self.counters, taken };
                     let entry = if is_unique {
                         let names;
@@ -176,6 +203,8 @@ impl Namer<'_> {
                 }
             }
         }
+        self.ends.pop();
+        self.shared.pop_if(|shared| shared.0 > outer_names);
         for name in self.history.drain(outer_names..) {
             _ = self
                 .taken
@@ -187,12 +216,19 @@ impl Namer<'_> {
         }
     }
 
-    fn visible_names(&self) -> Option<Arc<HashSet<String>>> {
-        if self.history.is_empty() {
-            return self.taken_outside.clone();
+    fn visible_names(&mut self) -> Option<Arc<Taken>> {
+        let latest = |shared: &[(usize, Arc<Taken>)]| match shared.last() {
+            Some((end, taken)) => (*end, Some(taken.clone())),
+            None => (0, self.taken_outside.clone()),
+        };
+        for &end in &self.ends {
+            let (start, outside) = latest(&self.shared);
+            if end > start {
+                let names = self.history[start..end].iter().map(|&name| span(&self.names.text, name).to_owned());
+                self.shared.push((end, Arc::new(Taken { names: names.collect(), outside })));
+            }
         }
-        let own = self.history.iter().map(|&name| span(&self.names.text, name).to_owned());
-        Some(Arc::new(own.chain(self.taken_outside.iter().flat_map(|names| names.iter().cloned())).collect()))
+        latest(&self.shared).1
     }
 
     #[inline]

@@ -224,31 +224,55 @@ impl Printer<'_> {
         }
     }
 
+    #[inline]
+    fn line(&mut self, op: OpRef) {
+        self.newline();
+        self.op(op);
+        self.spill();
+    }
+
     fn block_ops(&mut self, block: BlockRef, hidden: Option<Op>) {
-        let print = |p: &mut Self, op: OpRef| {
-            p.newline();
-            p.op(op);
-        };
         let ops = block.ops().take_while(|op| Some(op.id) != hidden);
-        let is_root = block.ir.first_block() == Some(block.id);
-        let weight = if is_root { block.ir.weight() } else { 0 };
-        if !parallel::is_worthwhile(weight) {
-            return ops.for_each(|op| print(self, op));
+        let is_root = self.sink.is_some() && block.ir.first_block() == Some(block.id);
+        let total = if is_root { block.ir.weight() } else { 0 };
+        if parallel::is_worthwhile(total) {
+            self.ops_in_parallel(block, &ops.map(|op| op.id).collect::<Vec<_>>(), total);
+        } else {
+            ops.for_each(|op| self.line(op));
         }
-        /// Enough runs of ops to even out the threads' loads.
-        const RUNS: usize = 32;
-        let ids: Vec<_> = ops.map(|op| op.id).collect();
-        let runs: Vec<_> = ids.chunks(ids.len().div_ceil(RUNS).max(1)).map(|run| (run, self.fork())).collect();
-        let printed = parallel::map(runs, weight, |(run, mut p)| {
-            const LONG_LINE: usize = 56;
-            // A body that is large enough makes runs of its own.
-            let weights = run.iter().map(|&id| block.ir.inner(id).map_or(0, Body::weight));
-            let inner: usize = weights.filter(|&weight| weight < parallel::WORTHWHILE_OPS).sum();
-            p.out.0.reserve(LONG_LINE * (inner + run.len() * block.ir.op_limit() / ids.len()));
-            run.iter().for_each(|&id| print(&mut p, OpRef { ir: block.ir, id, outer: block.outer }));
-            p
-        });
-        printed.into_iter().for_each(|run| self.join(run));
+    }
+
+    /// Prints `ids`, the ops of `block`, in runs that are handed on in order. `total` is the weight of its body.
+    fn ops_in_parallel(&mut self, block: BlockRef, ids: &[Op], total: usize) {
+        const RUN: usize = 1000;
+        const LONG_LINE: usize = 56;
+        let (ir, share) = (block.ir, block.ir.op_limit() / ids.len().max(1));
+        let view = |id| OpRef { ir, id, outer: block.outer };
+        let weight = |&id: &Op| share + if ir.is_plain(id) { 0 } else { ir.inner(id).map_or(0, Body::weight) };
+        let (mut runs, mut start, mut sum) = (Vec::new(), 0, 0);
+        for (index, own) in ids.iter().map(weight).enumerate() {
+            // An op that is a good part of the whole is shared out in its turn.
+            let is_heavy = own > RUN.max(total / 8);
+            sum += if is_heavy { 0 } else { own };
+            let (end, is_last) = (index + usize::from(!is_heavy), index + 1 == ids.len());
+            if is_heavy || is_last || sum >= RUN {
+                runs.push((&ids[start..end], std::mem::take(&mut sum)));
+                start = index + 1;
+            }
+            if is_heavy || is_last {
+                let model = self.fork();
+                let print = |(run, weight): (&[Op], usize)| {
+                    let mut p = model.fork();
+                    p.out.0.reserve(LONG_LINE * weight);
+                    run.iter().for_each(|&id| p.line(view(id)));
+                    p
+                };
+                parallel::stream(std::mem::take(&mut runs), print, |run| self.join(run));
+            }
+            if is_heavy {
+                self.line(view(ids[index]));
+            }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The checks that follow from an op's declared operands, results, attributes, regions and successors.
 
 use crate::def::{Arity, Groups, Layout, OPERAND_SEGMENTS, Presence, RESULT_SEGMENTS, TypeRule, ValueDef};
-use crate::{Attr, Error, List, OpRef, Result, Traits, Type, ensure};
+use crate::{Attr, Error, List, MAX_SUCCESSORS, OpRef, Result, Traits, Type, ensure};
 
 #[inline]
 pub(super) fn verify(op: OpRef) -> Result {
@@ -123,6 +123,7 @@ fn structure(op: OpRef, layout: &Layout) -> Result {
     }
     let (found, wanted) =
         (op.successors().len(), def.successors.iter().filter(|successor| !successor.variadic).count());
+    ensure!(found <= MAX_SUCCESSORS, op, "has more successors than the limit of {MAX_SUCCESSORS}");
     match wanted {
         _ if wanted < def.successors.len() => {
             ensure!(found >= wanted, op, "requires at least {wanted} successors but found {found}")

@@ -114,7 +114,7 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let in_source = |error| Failure::located(&error, &source);
     let mut compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
     let written = match matches.get_one::<String>("emit").map(String::as_str) {
-        Some("mlir") => files::write(&output, &compiled.module.print(&PrintOptions::default())),
+        Some("mlir") => files::write_with(&output, |out| compiled.module.write(&PrintOptions::default(), out)),
         Some("json") => {
             spirl::spirv::specialize(&mut compiled.module, &[]).map_err(in_source)?;
             files::write(&output, &[describe(&compiled)])

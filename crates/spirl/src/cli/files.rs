@@ -39,12 +39,20 @@ pub fn read_input(path: &Path, is_binary: bool) -> Result<Input, Failure> {
 
 /// Writes `pieces` one after another to a file, or to standard output.
 pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
-    let send = |out: &mut dyn Write| {
-        let mut out = io::BufWriter::with_capacity(1 << 16, out);
-        pieces.iter().try_for_each(|piece| out.write_all(piece.as_ref())).and_then(|()| out.flush())
+    write_with(path, |out| pieces.iter().try_for_each(|piece| out.write_all(piece.as_ref())))
+}
+
+/// A file or standard output.
+pub type Sink<'a> = dyn Write + Send + 'a;
+
+/// Lets `produce` write to a file, or to standard output.
+pub fn write_with(path: &Path, produce: impl Fn(&mut Sink) -> io::Result<()>) -> Result<(), Failure> {
+    let send = |out: &mut Sink| {
+        let mut out = io::BufWriter::with_capacity(1 << 15, out);
+        produce(&mut out).and_then(|()| out.flush())
     };
     let written = match fs::metadata(path) {
-        _ if is_standard(path) => send(&mut io::stdout().lock()),
+        _ if is_standard(path) => send(&mut io::stdout()),
         // A device or a pipe cannot be replaced.
         Ok(existing) if !existing.is_file() => {
             fs::OpenOptions::new().write(true).open(path).and_then(|mut file| send(&mut file))
@@ -62,7 +70,7 @@ pub fn write(path: &Path, pieces: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
 fn replace(
     path: &Path,
     permissions: Option<fs::Permissions>,
-    send: impl Fn(&mut dyn Write) -> io::Result<()>,
+    send: impl Fn(&mut Sink) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().prefix(".spirl").make_in(folder, |path| fs::File::create_new(path))?;

@@ -107,9 +107,11 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
             ..PassManager::new(unit.context, &registry)
         };
         unit.diagnostics = manager.run(&pipeline_for(module.op().name())?, &mut module)?;
-        let pieces = timings.step("Output", || module.print(&print_options));
-        unit.release(module);
-        Ok(pieces.into_iter().chain((!print_options.local_scope).then(|| b"\n".into())).collect())
+        let (options, timings) = (&print_options, &timings);
+        Ok(Box::new(move |out| {
+            timings.step("Output", || module.write(options, out))?;
+            out.write_all(if options.local_scope { b"" } else { b"\n" })
+        }))
     });
     timings.report(&matches);
     outcome

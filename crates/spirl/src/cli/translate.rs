@@ -67,14 +67,12 @@ impl Form {
         }
     }
 
-    fn pieces(self, unit: &Unit, options: &PrintOptions) -> Result<Vec<Vec<u8>>> {
+    fn output<'a>(self, unit: &Unit, options: &'a PrintOptions) -> Result<units::Output<'a>> {
         if let Self::Bytes(bytes) = self {
-            return Ok(vec![bytes]);
+            return Ok(Box::new(move |out| out.write_all(&bytes)));
         }
         let module = self.module(unit)?;
-        let pieces = module.print(options);
-        unit.release(module);
-        Ok(pieces)
+        Ok(Box::new(move |out| module.write(options, out)))
     }
 }
 
@@ -97,6 +95,6 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let first = translations.first().ok_or_else(|| "no translation was requested. Try --help".to_owned())?;
     let options = flags::print_options(&matches);
     units::run(&matches, files::read_input(&input, first.0 == "deserialize-spirv")?, &output, |unit| {
-        translations.iter().try_fold(Form::Input, |form, translation| translation.2(form, unit))?.pieces(unit, &options)
+        translations.iter().try_fold(Form::Input, |form, translation| translation.2(form, unit))?.output(unit, &options)
     })
 }

@@ -1,5 +1,6 @@
 //! Running a tool on each unit of its input: `--split-input-file`, `--verify-diagnostics` and how errors are shown.
 
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -62,6 +63,9 @@ impl Unit<'_> {
     }
 }
 
+/// Writes what a unit comes to.
+pub type Output<'a> = Box<dyn Fn(&mut files::Sink) -> io::Result<()> + 'a>;
+
 fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
     let mut start = 0;
     let cuts =
@@ -73,11 +77,11 @@ fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
 
 /// Runs `work` on each unit of the input and writes what it returns. Standard output also gets the units that
 /// succeeded beside one that failed; a file is written only if all did.
-pub fn run(
+pub fn run<'a>(
     matches: &ArgMatches,
     files::Input { source, binary }: files::Input,
     output: &Path,
-    work: impl Fn(&mut Unit) -> Result<Vec<Vec<u8>>>,
+    work: impl Fn(&mut Unit) -> Result<Output<'a>>,
 ) -> Result<(), Failure> {
     let mut context = spirl::context();
     context.allow_unregistered = is_on(matches, "allow-unregistered-dialect");
@@ -85,10 +89,11 @@ pub fn run(
     let shows_ops = verification.is_none() && matches.get_one("mlir-print-op-on-diagnostic") != Some(&false);
     let separator = matches.get_one::<String>("output-split-marker").map_or(SPLIT_MARKER, String::as_str);
     let ranges = ranges(source.text(), matches.get_one("split-input-file"));
-    let (mut pieces, mut failed) = (Vec::new(), false);
+    // The last unit is written as it is printed, so that its text is never held whole.
+    let (mut earlier, mut last, mut failed) = (Vec::new(), None, false);
     for (index, range) in ranges.iter().enumerate() {
         if index > 0 && !separator.is_empty() {
-            pieces.push(format!("{separator}\n").into_bytes());
+            earlier.extend(format!("{separator}\n").bytes());
         }
         let options =
             ParseOptions { no_implicit_module: is_on(matches, "no-implicit-module"), range: Some(range.clone()) };
@@ -101,7 +106,8 @@ pub fn run(
             is_last: index + 1 == ranges.len(),
         };
         match work(&mut unit) {
-            Ok(output) => pieces.extend(output),
+            Ok(output) if unit.is_last => last = Some(output),
+            Ok(output) => output(&mut earlier).map_err(|error| error.to_string())?,
             Err(error) => unit.diagnostics.extend_from_slice(error.diagnostics()),
         }
         let mut shown = unit.diagnostics;
@@ -116,9 +122,11 @@ pub fn run(
         complain(&Diagnostic::render_all(&shown, &source));
     }
     if !failed || output.as_os_str() == "-" {
-        files::write(output, &pieces)?;
+        files::write_with(output, |out| {
+            out.write_all(&earlier).and_then(|()| last.iter().try_for_each(|last| last(out)))
+        })?;
     }
     // The process ends next.
-    std::mem::forget((pieces, source));
+    std::mem::forget((last, source));
     if failed { Err(Failure(String::new())) } else { Ok(()) }
 }
