@@ -28,6 +28,8 @@ impl Row {
     pub fn needs(&'static self, visit: Visit) {
         match self.version {
             _ if !self.extensions.is_empty() => visit(Need::Extension(&self.extensions, self.version)),
+            // The extension that brings its capability brings it too.
+            _ if !self.capabilities.is_empty() && self.capabilities.iter().all(comes_by_extension) => {}
             Some(version) if version > Version(0) => visit(Need::Version(version)),
             _ => {}
         }
@@ -36,6 +38,10 @@ impl Row {
             visit(Need::Capability(&self.capabilities));
         }
     }
+}
+
+fn comes_by_extension(capability: &Capability) -> bool {
+    capability.row().is_some_and(|row| !row.extensions.is_empty())
 }
 
 fn enumerant_needs(kind: &'static Enumeration, value: u32, visit: Visit) {
@@ -66,7 +72,13 @@ pub fn type_needs(ty: Type, storage: Option<StorageClass>, visit: Visit) {
         }
         inner(vector.element, visit);
     } else if let Some(pointer) = ty.as_pointer() {
-        type_needs(pointer.pointee, Some(pointer.storage), visit);
+        let block = std::iter::successors(Some(pointer.pointee), |ty| Some(ty.as_array()?.element)).last();
+        let is_storage = block.and_then(Type::as_struct).is_some_and(|block| block.has(Decoration::BufferBlock));
+        type_needs(
+            pointer.pointee,
+            Some(if is_storage { StorageClass::StorageBuffer } else { pointer.storage }),
+            visit,
+        );
         enumerant_needs(StorageClass::KIND, pointer.storage.0, visit);
     } else if let Some(structure) = ty.as_struct() {
         structure.members.iter().for_each(|member| inner(member.ty, visit));
@@ -271,6 +283,7 @@ fn instruction_needs(op: OpRef, instruction: &'static Instruction, visit: Visit)
             });
         }
         AtomicFAddEXT => can(match first().pointee().storage_width() {
+            _ if first().pointee().is_vector() => &[Can::AtomicFloat16VectorNV],
             16 => &[Can::AtomicFloat16AddEXT],
             32 => &[Can::AtomicFloat32AddEXT],
             _ => &[Can::AtomicFloat64AddEXT],

@@ -101,12 +101,13 @@ impl Instruction {
     }
 }
 
+#[inline]
 pub(crate) fn own_op(table: &Table, row: &Row) -> Option<&'static OpDef> {
     let vendor_first = || {
         let (vendor, name) = VENDORS.iter().find_map(|vendor| Some((vendor, row.name.strip_suffix(vendor)?)))?;
         DIALECT.listed_op(&format!("spirv.{vendor}.{name}"))
     };
-    DIALECT.listed_op(&format!("spirv.{}{}", table.prefix, row.name)).or_else(vendor_first)
+    *row.own_op.get_or_init(|| DIALECT.listed_op(&format!("spirv.{}{}", table.prefix, row.name)).or_else(vendor_first))
 }
 
 /// Pairs the operands of `row` with the attributes of `def`, which declares them in the same order.

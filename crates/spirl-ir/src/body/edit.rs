@@ -29,6 +29,17 @@ impl Body {
         self.regions.reserve_exact(1);
     }
 
+    /// Gives back the room that is not in use.
+    pub fn shrink_to_fit(&mut self) {
+        self.ops.shrink_to_fit();
+        self.extras.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.slots.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.uses.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+    }
+
     /// A new op in no block, with its default attributes and its declared regions, which are empty.
     #[inline]
     pub fn create(&mut self, def: &'static OpDef, loc: Loc, operands: &[Value], results: &[Type]) -> Op {

@@ -55,6 +55,7 @@ impl Exporter<'_> {
         }
         self.symbols.insert(name, id);
         if op.def().has(Traits::FUNCTION) {
+            self.late.insert(id);
             return Ok(id);
         }
         if self.depth >= MAX_NESTING {
@@ -65,8 +66,13 @@ impl Exporter<'_> {
         let ty = variable_type(op).or_else(|| referenced_type(op));
         let ty = ty.map(|ty| self.type_id(ty)).transpose()?;
         let (opcode, operands) = self.symbol_instruction(op)?;
+        let set = op.attr("operands").and_then(|operands| operands.as_array()?.first()?.as_str());
+        let is_late = opcode == opcode::ExtInst
+            && set.is_some_and(|set| set.starts_with("NonSemantic."))
+            && operands.iter().skip(2).any(|operand| self.late.contains(operand));
+        self.late.extend(is_late.then_some(id));
         self.emit_located(
-            Section::Globals,
+            if is_late { Section::Trailer } else { Section::Globals },
             opcode,
             &ty.into_iter().chain([id]).chain(operands).collect::<Words>(),
             op.loc(),
@@ -83,7 +89,13 @@ impl Exporter<'_> {
                 let nested = std::iter::successors(Some(pointer.pointee), |ty| Some(ty.as_array()?.element));
                 self.make_block(nested.last().unwrap_or(pointer.pointee))?;
             }
-            let initializer = op.attr("initializer").map(|it| self.attr_id(it)).transpose()?;
+            // Workgroup memory can only start as the null constant, and not as another zero.
+            let is_null = |value: Attr| {
+                pointer.storage == StorageClass::Workgroup && value.as_splat().is_some_and(|it| it.to_bits().is_zero())
+            };
+            let null = || Typed::attr(pointer.pointee, Special::Null.attr());
+            let initializer =
+                op.attr("initializer").map(|it| self.attr_id(if is_null(it) { null() } else { it })).transpose()?;
             return Ok((opcode::Variable, std::iter::once(pointer.storage.0).chain(initializer).collect()));
         }
         if let Some((value, ty)) = op.attr("default_value").zip(referenced_type(op)) {

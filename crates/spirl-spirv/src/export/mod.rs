@@ -43,7 +43,7 @@ pub fn export_with_lines(op: OpRef, source: Option<&Source>) -> Result<Vec<u32>>
 
 /// The bytes of a binary, in little-endian order.
 pub fn to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
 }
 
 /// The parts of a binary, in order.
@@ -64,6 +64,8 @@ enum Section {
     Functions,
     GraphEntryPoints,
     Graphs,
+    /// The non-semantic instructions that name functions, and so have to follow them.
+    Trailer,
 }
 
 const MOST_OPERANDS: usize = u16::MAX as usize - 1;
@@ -79,7 +81,7 @@ struct Exporter<'a> {
     loc: Loc,
     /// One more than the highest id.
     bound: u32,
-    sections: [Vec<u32>; Section::Graphs as usize + 1],
+    sections: [Vec<u32>; Section::Trailer as usize + 1],
     types: types::Types,
     constants: HashMap<(Attr, Type), u32>,
     /// The ids of the types and constants by their words, and for a type, by what its words leave out.
@@ -88,6 +90,8 @@ struct Exporter<'a> {
     /// The ids of the symbols that have been used ahead of their declarations.
     promised: HashMap<Sym, u32>,
     allows_forward_references: bool,
+    /// The ids that are defined with the functions or after them.
+    late: HashSet<u32>,
     /// How many symbols are being declared, each for the one before.
     depth: u32,
     /// The ids of strings and of instruction sets, by opcode and text.
@@ -118,6 +122,7 @@ impl<'a> Exporter<'a> {
             symbols: HashMap::new(),
             promised: HashMap::new(),
             allows_forward_references: false,
+            late: HashSet::new(),
             depth: 0,
             strings: HashMap::new(),
         }

@@ -21,6 +21,21 @@ pub(super) struct Types {
     pub member_names: HashMap<Type, &'static [Attr]>,
 }
 
+/// Whether `ty` is a struct that holds or leads to numbers of 8 or 16 bits.
+fn is_narrow_struct(ty: Type) -> bool {
+    let (mut pending, mut seen) = (Vec::from_iter(ty.as_struct().map(|_| ty)), HashSet::new());
+    while let Some(ty) = pending.pop() {
+        if matches!(ty.width(), Some(8 | 16)) {
+            return true;
+        } else if let Some(structure) = ty.as_struct() {
+            pending.extend(structure.members.iter().map(|member| member.ty).filter(|&member| seen.insert(member)));
+        } else {
+            pending.extend(ty.as_pointer().map(|pointer| pointer.pointee).or(ty.member(0)));
+        }
+    }
+    false
+}
+
 impl Exporter<'_> {
     #[inline]
     pub(super) fn type_id(&mut self, ty: Type) -> Result<u32> {
@@ -58,10 +73,19 @@ impl Exporter<'_> {
         // Types that differ only in the signedness of their integers are one, but not those decorated differently.
         let is_decorable =
             ty.is::<StructType>() || ty.is::<ArrayType>() || ty.is::<PointerType>() || ty.is::<OtherType>();
+        let start = self.sections[Section::Globals as usize].len();
         let (id, is_new) =
             self.unique(opcode, 0, &operands, is_decorable.then(|| ty.map_members(&mut |_| Type::NONE)))?;
         self.types.ids.insert(ty, id);
         if is_new {
+            // Validators take what a buffer address leads to for part of its holder, unless the address is promised.
+            if ty
+                .as_pointer()
+                .is_some_and(|it| it.storage == StorageClass::PhysicalStorageBuffer && is_narrow_struct(it.pointee))
+            {
+                let promise = [3 << 16 | opcode::TypeForwardPointer, id, operands[0]];
+                self.sections[Section::Globals as usize].splice(start..start, promise);
+            }
             self.decorate_type(ty, id)?;
         }
         while let Some((pointer, id)) = self.types.promised.pop_if(|_| self.types.open_cycles == 0) {

@@ -8,7 +8,7 @@ pub(crate) mod operands;
 use std::sync::OnceLock;
 
 pub use enums::opcode;
-use spirl_ir::{EnumDef, HashMap};
+use spirl_ir::{EnumDef, HashMap, OpDef};
 
 use crate::{Capability, Extension, Version};
 
@@ -90,6 +90,9 @@ pub struct Row {
     pub has_result: bool,
     /// The operands after those two.
     pub operands: Box<[(Kind, Count)]>,
+    /// The op that MLIR has for it, and its regular op, each found on first use.
+    pub(crate) own_op: OnceLock<Option<&'static OpDef>>,
+    pub(crate) regular_op: OnceLock<Option<&'static OpDef>>,
 }
 
 impl Row {
@@ -109,6 +112,8 @@ impl Row {
             has_type: types.contains(&"IdResultType"),
             has_result: types.contains(&"IdResult"),
             operands: operands.into_iter().map(parse_operand).collect(),
+            own_op: OnceLock::new(),
+            regular_op: OnceLock::new(),
         }
     }
 }

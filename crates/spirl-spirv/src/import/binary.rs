@@ -9,28 +9,48 @@ use crate::{MAGIC, Version};
 
 const HEADER: usize = 5;
 
-/// A table by id whose size follows from the length of the binary, not from the bound that it claims.
+/// A number for each id. Its size follows from the length of the binary, not from the bound that it claims.
+struct Numbers {
+    /// One more than each number, or zero.
+    dense: Vec<u32>,
+    sparse: HashMap<u32, u32>,
+}
+
+impl Numbers {
+    fn new(dense: usize) -> Self {
+        Self { dense: vec![0; dense], sparse: HashMap::new() }
+    }
+
+    #[inline]
+    fn get(&self, id: u32) -> Option<usize> {
+        let stored = self.dense.get(id as usize).or_else(|| self.sparse.get(&id))?;
+        (*stored as usize).checked_sub(1)
+    }
+
+    /// Gives `id` a number, and returns whether it had none.
+    #[inline]
+    fn set(&mut self, id: u32, number: usize) -> bool {
+        let stored = self.dense.get_mut(id as usize).unwrap_or_else(|| self.sparse.entry(id).or_default());
+        std::mem::replace(stored, number as u32 + 1) == 0
+    }
+}
+
+/// A table by id, for what few ids have.
 pub struct IdMap<T> {
-    dense: Vec<Option<T>>,
-    sparse: HashMap<u32, T>,
+    positions: Numbers,
+    values: Vec<T>,
 }
 
 impl<T: Copy> IdMap<T> {
-    pub fn new(dense: usize) -> Self {
-        Self { dense: vec![None; dense], sparse: HashMap::new() }
-    }
-
     #[inline]
     pub fn get(&self, id: u32) -> Option<T> {
-        self.dense.get(id as usize).map_or_else(|| self.sparse.get(&id).copied(), |slot| *slot)
+        self.positions.get(id).map(|position| self.values[position])
     }
 
     #[inline]
-    pub fn insert(&mut self, id: u32, value: T) -> Option<T> {
-        match self.dense.get_mut(id as usize) {
-            Some(slot) => slot.replace(value),
-            None => self.sparse.insert(id, value),
-        }
+    pub fn insert(&mut self, id: u32, value: T) {
+        self.positions.set(id, self.values.len());
+        self.values.push(value);
     }
 }
 
@@ -71,22 +91,8 @@ impl Inst<'_> {
     }
 }
 
-/// What defines an id.
-#[derive(Clone, Copy)]
-pub struct Definition {
-    /// The index of the instruction.
-    pub index: u32,
-    /// How many ids its function defines before it, or for an id outside the functions, `None`.
-    pub local: Option<u32>,
-}
-
-/// The instructions from an `OpFunction` or an `OpGraphARM` to its end.
-#[derive(Clone)]
-pub struct FunctionSpan {
-    pub instructions: std::ops::Range<usize>,
-    /// How many ids are defined inside.
-    pub locals: usize,
-}
+/// The indices of the instructions from an `OpFunction` or an `OpGraphARM` up to its end.
+pub type FunctionSpan = std::ops::Range<usize>;
 
 pub struct Binary<'a> {
     words: &'a [u32],
@@ -99,9 +105,12 @@ pub struct Binary<'a> {
     continued: HashMap<usize, &'a [u32]>,
     /// The indices of the `OpCopyLogical` instructions.
     pub logical_copies: Vec<usize>,
-    pub definitions: IdMap<Definition>,
-    /// The indices of the instructions outside the functions.
-    pub globals: Vec<u32>,
+    /// The index of the instruction that defines each id.
+    definitions: Numbers,
+    /// The indices of the names and decorations.
+    annotations: Vec<u32>,
+    /// The indices of the other instructions outside the functions.
+    globals: Vec<u32>,
     pub functions: Vec<FunctionSpan>,
 }
 
@@ -116,10 +125,20 @@ impl<'a> Binary<'a> {
             [0, 1, minor, 0] if Version(minor) <= Version::LATEST => Version(minor),
             [_, major, minor, _] => return Err(damage(1, format_args!("unsupported SPIR-V version {major}.{minor}"))),
         };
-        let definitions = IdMap::new(words.len().min(bound as usize));
-        let (offsets, rows, continued, logical_copies, globals, functions) = Default::default();
-        let mut binary =
-            Self { words, version, offsets, rows, continued, logical_copies, definitions, globals, functions };
+        let definitions = Numbers::new(words.len().min(bound as usize));
+        let (offsets, rows, continued, logical_copies, annotations, globals, functions) = Default::default();
+        let mut binary = Self {
+            words,
+            version,
+            offsets,
+            rows,
+            continued,
+            logical_copies,
+            definitions,
+            annotations,
+            globals,
+            functions,
+        };
         binary.scan(bound)?;
         binary.join_continuations();
         Ok(binary)
@@ -140,7 +159,7 @@ impl<'a> Binary<'a> {
     }
 
     fn scan(&mut self, bound: u32) -> Result {
-        let (mut at, mut open) = (HEADER, None::<FunctionSpan>);
+        let (mut at, mut open) = (HEADER, None);
         while let Some(&first) = self.words.get(at) {
             let (length, number, index) = (first as usize >> 16, first as usize & 0xffff, self.offsets.len());
             if self.rows.get(number).is_none_or(Option::is_none) {
@@ -154,27 +173,23 @@ impl<'a> Binary<'a> {
                 return Err(damage(at, format_args!("insufficient words for the last instruction, Op{}", row.name)));
             }
             self.offsets.push(at as u32);
-            let inst = self.get(index);
-            let local = open.as_mut().filter(|_| row.has_result).map(|span| {
-                span.locals += 1;
-                span.locals as u32 - 1
-            });
-            if row.has_result && (inst.id == 0 || inst.id >= bound) {
-                return Err(
-                    inst.error(format_args!("defines id {}, which is not between 0 and the bound {bound}", inst.id))
-                );
-            } else if row.has_result
-                && self.definitions.insert(inst.id, Definition { index: index as u32, local }).is_some()
-            {
-                return Err(inst.error(format_args!("defines id {} again", inst.id)));
-            }
-            match (row.number, &open) {
-                (opcode::Function | opcode::GraphARM, None) => {
-                    open = Some(FunctionSpan { instructions: index..index, locals: 0 })
+            if row.has_result {
+                let id = self.words[at + 1 + usize::from(row.has_type)];
+                if id == 0 || id >= bound {
+                    let problem = format_args!("defines id {id}, which is not between 0 and the bound {bound}");
+                    return Err(self.get(index).error(problem));
+                } else if !self.definitions.set(id, index) {
+                    return Err(self.get(index).error(format_args!("defines id {id} again")));
                 }
-                (opcode::FunctionEnd | opcode::GraphEndARM, Some(span)) => {
-                    self.functions.push(FunctionSpan { instructions: span.instructions.start..index, ..*span });
+            }
+            match (row.number, open) {
+                (opcode::Function | opcode::GraphARM, None) => open = Some(index),
+                (opcode::FunctionEnd | opcode::GraphEndARM, Some(start)) => {
+                    self.functions.push(start..index);
                     open = None;
+                }
+                (number, None) if matches!(number, opcode::Name | opcode::MemberName) || row.class == "Annotation" => {
+                    self.annotations.push(index as u32);
                 }
                 (_, None) => self.globals.push(index as u32),
                 (opcode::CopyLogical, _) => self.logical_copies.push(index),
@@ -185,37 +200,67 @@ impl<'a> Binary<'a> {
         open.map_or(Ok(()), |_| Err(damage(at, "the binary ends inside a function")))
     }
 
-    /// The instruction with this index.
+    /// The opcode of the instruction with this index.
     #[inline]
+    pub fn opcode(&self, index: usize) -> u32 {
+        self.words[self.offsets[index] as usize] & 0xffff
+    }
+
+    /// The instruction with this index.
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Inst<'a> {
         let at = self.offsets[index] as usize;
         let row = self.rows[self.words[at] as usize & 0xffff].expect("the scan has seen this opcode");
-        let mut operands = &self.words[at + 1..at + (self.words[at] as usize >> 16)];
-        let [ty, id] = [row.has_type, row.has_result]
-            .map(|has| if has { operands.split_off_first().map_or(0, |id| *id) } else { 0 });
-        Inst { at, row, ty, id, operands: self.continued.get(&at).copied().unwrap_or(operands) }
+        let words = &self.words[at..at + (self.words[at] as usize >> 16)];
+        let last = usize::from(row.has_type) + usize::from(row.has_result);
+        let (ty, id) = (if row.has_type { words[1] } else { 0 }, if row.has_result { words[last] } else { 0 });
+        let continued = if self.continued.is_empty() { None } else { self.continued_at(at) };
+        Inst { at, row, ty, id, operands: continued.unwrap_or(&words[last + 1..]) }
+    }
+
+    #[cold]
+    fn continued_at(&self, at: usize) -> Option<&'a [u32]> {
+        self.continued.get(&at).copied()
+    }
+
+    /// The index of the instruction that defines `id`.
+    #[inline]
+    pub fn index_of(&self, id: u32) -> Option<usize> {
+        self.definitions.get(id)
+    }
+
+    /// Whether `id` is defined inside a function.
+    pub fn is_local(&self, id: u32) -> bool {
+        self.index_of(id).is_some_and(|index| {
+            let before = &self.functions[..self.functions.partition_point(|span| span.start < index)];
+            before.last().is_some_and(|span| index < span.end)
+        })
     }
 
     /// The instruction that defines `id`, which `user` names.
     #[inline]
     pub fn defining(&self, id: u32, user: Inst) -> Result<Inst<'a>> {
-        let definition =
-            self.definitions.get(id).ok_or_else(|| user.error(format_args!("uses id {id}, which nothing defines")))?;
-        Ok(self.get(definition.index as usize))
+        let index = self.index_of(id).ok_or_else(|| user.error(format_args!("uses id {id}, which nothing defines")))?;
+        Ok(self.get(index))
     }
 
+    /// The names and decorations.
+    pub fn annotations(&self) -> impl Iterator<Item = Inst<'a>> {
+        self.annotations.iter().map(|&index| self.get(index as usize))
+    }
+
+    /// The other instructions outside the functions.
     pub fn global_instructions(&self) -> impl Iterator<Item = Inst<'a>> {
         self.globals.iter().map(|&index| self.get(index as usize))
     }
 
     /// The words of the functions.
     pub fn code(&self) -> &'a [u32] {
-        &self.words
-            [self.functions.first().map_or(self.words.len(), |span| self.offsets[span.instructions.start] as usize)..]
+        &self.words[self.functions.first().map_or(self.words.len(), |span| self.offsets[span.start] as usize)..]
     }
 
     /// A table with room for its ids.
-    pub fn id_map<T: Copy>(&self) -> IdMap<T> {
-        IdMap::new(self.definitions.dense.len())
+    pub fn id_map<T>(&self) -> IdMap<T> {
+        IdMap { positions: Numbers::new(self.definitions.dense.len()), values: Vec::new() }
     }
 }

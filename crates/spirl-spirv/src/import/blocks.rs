@@ -3,7 +3,6 @@
 //! The op of a construct starts the block that follows it, as in MLIR. A value that is used after its construct
 //! becomes a result, so those ops are made last, and until then placeholders stand for their results.
 
-use hashbrown::hash_map::Entry;
 use spirl_ir::prelude::*;
 
 use super::binary::{FunctionSpan, Inst};
@@ -33,17 +32,23 @@ struct Assembly<'a, 'g> {
     members: Vec<Vec<Block>>,
     /// For each loop, the block that branches back.
     backs: Vec<Option<Block>>,
+    /// For each construct, whether MLIR makes its region before those around it.
+    is_early: Vec<bool>,
+    /// The ops of those constructs.
+    early_ops: HashSet<Op>,
+    /// For each block, the construct whose ordering has last seen it.
+    seen: Vec<usize>,
     /// The ids that the phis of the second node take from the first.
     incoming: HashMap<(usize, usize), Few<u32>>,
 }
 
 pub fn build(globals: &Globals, span: &FunctionSpan, ir: &mut Body, op: &OpRef) -> Result {
-    ir.reserve(span.instructions.len() * 3 / 2);
+    ir.reserve(span.len() * 3 / 2);
     let is_shader = op
         .outer
         .and_then(|module| Vce::of(module.attr("vce_triple")))
         .is_none_or(|vce| !vce.capabilities.contains(&Capability::Kernel));
-    let instructions = span.instructions.clone().skip(1).map(|index| globals.binary.get(index));
+    let instructions = span.clone().skip(1).map(|index| globals.binary.get(index));
     if op.is(&ARM_GRAPH) {
         return Code::new(globals, span, ir, op, &[Default::default()]).graph(instructions);
     }
@@ -59,6 +64,9 @@ pub fn build(globals: &Globals, span: &FunctionSpan, ir: &mut Body, op: &OpRef) 
         frames: Vec::new(),
         members: vec![Vec::new(); count],
         backs: vec![None; count],
+        is_early: Vec::new(),
+        early_ops: HashSet::new(),
+        seen: Vec::new(),
         incoming: HashMap::new(),
     };
     assembly.make_blocks();
@@ -69,9 +77,11 @@ pub fn build(globals: &Globals, span: &FunctionSpan, ir: &mut Body, op: &OpRef) 
         }
     }
     (0..flow.nodes.len()).try_for_each(|node| assembly.fill(node))?;
+    assembly.find_early();
     (0..flow.nodes.len()).try_for_each(|node| assembly.terminate(node))?;
     (1..count).rev().try_for_each(|construct| assembly.close(construct))?;
     assembly.close_function();
+    ir.shrink_to_fit();
     Ok(())
 }
 
@@ -168,17 +178,39 @@ impl<'g> Assembly<'_, 'g> {
         Ok(())
     }
 
+    /// MLIR makes the regions from the outside in, but first splits off the branch of each selection whose header has
+    /// more in it, which puts that selection last. A construct that has only such selections around it comes first.
+    fn find_early(&mut self) {
+        let mut is_late = vec![true];
+        self.is_early = vec![false];
+        for it in &self.flow.constructs[1..] {
+            let header = &self.flow.nodes[it.header];
+            // A condition from outside the function gets an op in the header.
+            let is_bare = self.code.b.first_op(self.blocks[it.header].0).is_none()
+                && header.merges.is_none()
+                && header.end.operands.first().is_some_and(|&id| self.code.globals.binary.is_local(id));
+            let is_split = it.continue_target.is_none() && !is_bare;
+            self.is_early.push(is_late[it.parent] && !is_split);
+            is_late.push(is_late[it.parent] && is_split);
+        }
+    }
+
     /// The block that the edge between two nodes goes to, and the values that it passes.
     fn edge(&mut self, from: usize, to: usize) -> Result<(Block, Few<Value>)> {
         let (flow, end) = (self.flow, self.flow.nodes[from].end);
+        if flow.is_cut(from, to) {
+            let block = self.new_block(0);
+            self.code.b.detour(Position::End(block), |b| b.op(&UNREACHABLE, &[], &[]));
+            return Ok((block, Few::new()));
+        }
         let holder = flow.reach(from, to);
         let target = match holder.and_then(|it| self.frames[it]) {
             Some(frame) if holder == flow.nodes[to].merges => frame.merge,
             Some(_) if holder == flow.loop_of(to) => self.blocks[to].0,
             _ => self.entrance(to),
         };
-        let ids = self.incoming.get(&(from, to)).cloned().unwrap_or_default();
         let phis = &flow.nodes[to].phis;
+        let ids = phis.first().and_then(|_| self.incoming.get(&(from, to)).cloned()).unwrap_or_default();
         if ids.len() != phis.len() {
             return Err(phis
                 .first()
@@ -192,7 +224,7 @@ impl<'g> Assembly<'_, 'g> {
         let (flow, it) = (self.flow, &self.flow.nodes[node]);
         self.enter(node);
         self.code.b.loc = self.code.globals.loc(it.end, self.code.line);
-        if flow.is_cut(node) {
+        if it.end.opcode() == opcode::Branch && flow.is_cut(node, it.successors[0]) {
             self.code.b.op(&UNREACHABLE, &[], &[]);
             return Ok(());
         } else if it.successors.is_empty() {
@@ -203,14 +235,19 @@ impl<'g> Assembly<'_, 'g> {
             _ => [self.code.value(it.end.operands[0], it.end)?][..].into(),
         };
         // The cases of a switch that share a block share the values that they pass.
-        let mut edges = HashMap::new();
+        let mut distinct = it.successors.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let mut edges = Few::from_elem(None, distinct.len());
+        let position = |next| distinct.partition_point(|&other| other < next);
         for &next in &it.successors {
-            if let Entry::Vacant(entry) = edges.entry(next) {
-                entry.insert(self.edge(node, next)?);
+            if edges[position(next)].is_none() {
+                edges[position(next)] = Some(self.edge(node, next)?);
             }
         }
         self.open_terminator_block(node)?;
-        let targets: Few<_> = it.successors.iter().map(|next| (edges[next].0, &edges[next].1[..])).collect();
+        let targets = it.successors.iter().filter_map(|&next| edges[position(next)].as_ref());
+        let targets: Few<_> = targets.map(|(block, values)| (*block, &values[..])).collect();
         let (def, attr) = match (it.end.opcode(), selector.first()) {
             (opcode::Switch, Some(&selector)) => {
                 (&SWITCH, ("literals", self.literals(it.end, self.code.b.ty(selector))?))
@@ -268,7 +305,8 @@ impl<'g> Assembly<'_, 'g> {
         let (flow, it) = (self.flow, &self.flow.constructs[construct]);
         let (Some(frame), Some(inst)) = (self.frames[construct], flow.nodes[it.header].merge) else { return Ok(()) };
         let order = self.order(construct, frame);
-        let position: HashMap<_, _> = order.iter().zip(1..).map(|(&block, index)| (block, index)).collect();
+        let ranked = if self.code.results[construct].len() > 1 { &order[..] } else { &[] };
+        let position: HashMap<_, _> = ranked.iter().zip(1..).map(|(&block, index)| (block, index)).collect();
         let (b, mut results) = (&mut self.code.b, std::mem::take(&mut self.code.results[construct]));
         let phis = b.arguments(frame.merge).len();
         let merged: Few<_> = results.extract_if(.., |pair| b.argument_block(pair.0) == Some(frame.merge)).collect();
@@ -289,6 +327,7 @@ impl<'g> Assembly<'_, 'g> {
         let def = if it.continue_target.is_some() { &LOOP } else { &SELECTION };
         let op = b.seek(start).op_with(def, &[], &types, &[(def.attrs[0].name, control)]);
         parameters.into_iter().for_each(|parameters| b.set_attr(op, "parameters", parameters));
+        self.early_ops.extend(self.is_early[construct].then_some(op));
         let region = b.regions(op)[0];
         order.into_iter().for_each(|block| b.move_block(block, region, None));
         for (placeholder, result) in placeholders.into_iter().zip(b.results(op)) {
@@ -322,7 +361,8 @@ impl<'g> Assembly<'_, 'g> {
         });
     }
 
-    /// The blocks of a construct's region, as MLIR orders them: breadth first through the constructs inside too.
+    /// The blocks of a construct's region, as MLIR orders them: breadth first, and through the constructs inside too
+    /// unless it has made their regions already.
     fn order(&mut self, construct: usize, frame: Frame) -> Vec<Block> {
         let it = &self.flow.constructs[construct];
         let (header, back) = (it.continue_target.map(|_| self.blocks[it.header].0), self.backs[construct]);
@@ -335,15 +375,16 @@ impl<'g> Assembly<'_, 'g> {
         }
         self.skip_empty_headers(construct, header.as_slice());
         let (ir, mut visited) = (&self.code.b, vec![frame.entry]);
-        let mut seen: HashSet<_> = back.into_iter().chain([frame.entry, frame.merge]).collect();
+        self.seen.resize(ir.block_limit(), 0);
+        let mut is_new = |block: Block| std::mem::replace(&mut self.seen[block.index()], construct) != construct;
+        back.into_iter().chain([frame.entry, frame.merge]).for_each(|block| _ = is_new(block));
         let (mut others, mut done) = (self.members[construct].iter(), 0);
         while let Some(&block) = visited.get(done) {
-            visited.extend(
-                ir.block_successors(block).iter().map(|&next| step(ir, next)).filter(|&next| seen.insert(next)),
-            );
+            let successors = ir.block_successors(block).iter().map(|&next| step(ir, next, &self.early_ops));
+            visited.extend(successors.filter(|&next| is_new(next)));
             done += 1;
             if done == visited.len() {
-                visited.extend(others.find(|&&block| seen.insert(block)));
+                visited.extend(others.find(|&&block| is_new(block)));
             }
         }
         let mut order: Vec<_> = visited.into_iter().filter(|&block| ir.region_of(block).is_none()).collect();
@@ -354,18 +395,16 @@ impl<'g> Assembly<'_, 'g> {
     fn close_function(&mut self) {
         self.skip_empty_headers(0, &[self.blocks[0].0]);
         let flow = self.flow;
-        let mut mention: HashMap<_, _> =
-            self.blocks.iter().zip(&flow.nodes).map(|(block, node)| (block.0, node.mention)).collect();
+        let mut mention = vec![usize::MAX; self.code.b.block_limit()];
+        self.blocks.iter().zip(&flow.nodes).for_each(|(block, node)| mention[block.0.index()] = node.mention);
         for (frame, it) in self.frames.iter().zip(&flow.constructs) {
             // A construct stands where its header did.
-            mention.extend(frame.map(|frame| (frame.after, flow.nodes[it.header].mention)));
+            frame.iter().for_each(|frame| mention[frame.after.index()] = flow.nodes[it.header].mention);
         }
         let (mut order, b) = (std::mem::take(&mut self.members[0]), &mut self.code.b);
-        order.sort_by_key(|block| {
-            (
-                mention.get(block).copied(),
-                b.first_op(*block).is_some_and(|op| !b.regions(op).is_empty() && *block != self.blocks[0].0),
-            )
+        order.sort_by_cached_key(|&block| {
+            let has_regions = b.first_op(block).is_some_and(|op| !b.regions(op).is_empty());
+            (mention[block.index()], has_regions && block != self.blocks[0].0)
         });
         let root = b.roots()[0];
         order.into_iter().for_each(|block| b.move_block(block, root, None));
@@ -373,11 +412,11 @@ impl<'g> Assembly<'_, 'g> {
 }
 
 /// The block that stands for the target of a branch to `block` in the binary: the header of a construct that starts it,
-/// or for a merge block, the block that its construct starts.
-fn step(ir: &Body, block: Block) -> Block {
+/// unless that is `closed`, or for a merge block, the block that its construct starts.
+fn step(ir: &Body, block: Block, closed: &HashSet<Op>) -> Block {
     let inner = match ir.first_op(block) {
         Some(op) if ir.is(op, &MERGE) => ir.parent(op).and_then(|construct| ir.block_of(construct)),
-        Some(op) if ir.def(op).has(Traits::KEEPS_BLOCKS) => {
+        Some(op) if ir.def(op).has(Traits::KEEPS_BLOCKS) && !closed.contains(&op) => {
             ir.blocks(ir.regions(op)[0]).nth(usize::from(ir.is(op, &LOOP)))
         }
         _ => None,

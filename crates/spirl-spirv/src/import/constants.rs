@@ -51,7 +51,7 @@ impl Globals<'_> {
             _ if is_composite => self.composite(inst, ty)?,
             _ => Some(scalar(inst, ty)?),
         };
-        Ok(value.map(|value| (value, ty)).inspect(|&constant| _ = self.constants.insert(id, constant)))
+        Ok(value.map(|value| (value, ty)).inspect(|&constant| self.constants.insert(id, constant)))
     }
 
     fn composite(&mut self, inst: Inst, ty: Type) -> Result<Option<Attr>> {

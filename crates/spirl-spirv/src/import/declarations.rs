@@ -2,7 +2,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::binary::Inst;
+use super::binary::{FunctionSpan, Inst};
 use super::constants::scalar;
 use super::globals::Globals;
 use crate::debug::DebugInfo;
@@ -20,7 +20,12 @@ impl<'a> Globals<'a> {
     ) -> Result<Op> {
         let op = b.ir.create(def, self.loc(inst, b.loc), &[], &[]);
         let name = self.symbols.get(&inst.id).map(|&name| Attr::string(name));
-        let decorations = self.op_decorations(inst.id)?.iter().map(|&(name, value)| (name.as_str(), Some(value)));
+        let decorations = self
+            .op_decorations(inst.id)?
+            .as_dict()
+            .unwrap_or_default()
+            .iter()
+            .map(|&(name, value)| (name.as_str(), Some(value)));
         for (name, value) in
             attrs.iter().copied().chain([("sym_name", name)]).chain(decorations).filter(|attr| attr.1.is_some())
         {
@@ -72,7 +77,7 @@ impl<'a> Globals<'a> {
         }
     }
 
-    pub fn function(&mut self, b: &mut Builder, span: std::ops::Range<usize>, entries: &HashSet<u32>) -> Result<Op> {
+    pub fn function(&mut self, b: &mut Builder, span: FunctionSpan, entries: &HashSet<u32>) -> Result<Op> {
         let (binary, inst) = (self.binary, self.binary.get(span.start));
         let is_graph = inst.opcode() == opcode::GraphARM;
         let [control, ty] = if is_graph { [0, inst.ty] } else { inst.first()? };
@@ -86,8 +91,9 @@ impl<'a> Globals<'a> {
         b.loc = before.map(|line| self.line(line)).transpose()?.flatten().unwrap_or(Loc::UNKNOWN);
         let parameters = span.map(|index| binary.get(index)).take_while(|it| it.opcode() != opcode::Label);
         let parameters = parameters.filter(|it| it.opcode() == opcode::FunctionParameter).zip(&signature.inputs);
-        let dicts = parameters
-            .map(|(parameter, &ty)| argument_attrs(self.decorations.get(parameter.id).unwrap_or_default(), ty));
+        let dicts = parameters.map(|(parameter, &ty)| {
+            argument_attrs(self.decorations.get(parameter.id).and_then(Attr::as_dict).unwrap_or_default(), ty)
+        });
         let shared = [("function_type", Some(Attr::of_type(ty))), ("arg_attrs", spirl_ir::function::attr_dicts(dicts))];
         let (def, own) = match is_graph {
             true => (&ARM_GRAPH, ("entry_point", Some(Attr::bool(entries.contains(&inst.id))))),

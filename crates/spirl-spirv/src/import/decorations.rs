@@ -10,6 +10,7 @@ use crate::*;
 /// One decoration of an id or of one of its members: its instruction, cut down to the decoration and its operands.
 #[derive(Clone, Copy)]
 pub struct Note<'a> {
+    target: u32,
     pub member: Option<u32>,
     pub inst: Inst<'a>,
 }
@@ -17,57 +18,74 @@ pub struct Note<'a> {
 pub struct Notes<'a> {
     pub names: IdMap<Sym>,
     pub member_names: HashMap<(u32, u32), Sym>,
-    decorations: HashMap<u32, Vec<Note<'a>>>,
-    /// The ids that have decorations, in order.
-    pub decorated: Vec<u32>,
+    /// Sorted by target.
+    decorations: Vec<Note<'a>>,
+    /// Where those of each id start and end.
+    spans: IdMap<[u32; 2]>,
 }
 
 impl<'a> Notes<'a> {
     pub fn new(binary: &Binary<'a>) -> Result<Self> {
-        let (member_names, decorations, decorated) = Default::default();
-        let (mut notes, mut copied) = (Self { names: binary.id_map(), member_names, decorations, decorated }, 0);
-        for inst in binary.global_instructions() {
+        let (names, member_names, spans) = (binary.id_map(), HashMap::new(), binary.id_map());
+        let decorations = Vec::with_capacity(binary.annotations().size_hint().0);
+        let (mut notes, mut groups) = (Self { names, member_names, decorations, spans }, Vec::new());
+        for inst in binary.annotations() {
             let rest = |skip: usize| Inst { operands: &inst.operands[skip..], ..inst };
             match inst.opcode() {
                 opcode::Name => {
                     let name = Some(inst.string(1)?.0).filter(|name| !name.is_empty());
-                    name.into_iter().for_each(|name| _ = notes.names.insert(inst.operands[0], name));
+                    name.into_iter().for_each(|name| notes.names.insert(inst.operands[0], name));
                 }
                 opcode::MemberName => _ = notes.member_names.insert(inst.first::<2>()?.into(), inst.string(2)?.0),
                 opcode::Decorate | opcode::DecorateId | opcode::DecorateString => {
-                    notes.add(inst.first::<2>()?[0], Note { member: None, inst: rest(1) });
+                    notes.decorations.push(Note { target: inst.first::<2>()?[0], member: None, inst: rest(1) });
                 }
                 opcode::MemberDecorate | opcode::MemberDecorateString | opcode::MemberDecorateIdEXT => {
                     let [target, member, _] = inst.first()?;
-                    notes.add(target, Note { member: Some(member), inst: rest(2) });
+                    notes.decorations.push(Note { target, member: Some(member), inst: rest(2) });
                 }
-                opcode::GroupDecorate | opcode::GroupMemberDecorate => {
-                    let group = notes.of(inst.first::<1>()?[0]).to_vec();
-                    copied += group.len() * inst.operands.len();
-                    if copied > 1 << 22 {
-                        return Err(inst.error("makes too many decorations"));
-                    }
-                    for target in inst.operands[1..].chunks(if inst.opcode() == opcode::GroupDecorate { 1 } else { 2 })
-                    {
-                        group
-                            .iter()
-                            .for_each(|&note| notes.add(target[0], Note { member: target.get(1).copied(), ..note }));
-                    }
-                }
+                opcode::GroupDecorate | opcode::GroupMemberDecorate => groups.push(inst),
                 _ => {}
             }
+        }
+        notes.index();
+        let mut copies = Vec::new();
+        for inst in groups {
+            let group = notes.of(inst.first::<1>()?[0]);
+            if copies.len() + group.len() * inst.operands.len() > 1 << 22 {
+                return Err(inst.error("makes too many decorations"));
+            }
+            for target in inst.operands[1..].chunks(if inst.opcode() == opcode::GroupDecorate { 1 } else { 2 }) {
+                copies.extend(group.iter().map(|&note| Note {
+                    target: target[0],
+                    member: target.get(1).copied(),
+                    ..note
+                }));
+            }
+        }
+        if !copies.is_empty() {
+            notes.decorations.extend(copies);
+            notes.index();
         }
         Ok(notes)
     }
 
-    fn add(&mut self, target: u32, note: Note<'a>) {
-        let all = self.decorations.entry(target).or_default();
-        self.decorated.extend(all.is_empty().then_some(target));
-        all.push(note);
+    fn index(&mut self) {
+        self.decorations.sort_by_cached_key(|note| note.target);
+        let mut end = 0;
+        for run in self.decorations.chunk_by(|a, b| a.target == b.target) {
+            self.spans.insert(run[0].target, [end, end + run.len() as u32]);
+            end += run.len() as u32;
+        }
+    }
+
+    /// The ids that have decorations.
+    pub fn decorated(&self) -> impl Iterator<Item = u32> {
+        self.decorations.chunk_by(|a, b| a.target == b.target).map(|run| run[0].target)
     }
 
     pub fn of(&self, id: u32) -> &[Note<'a>] {
-        self.decorations.get(&id).map_or(&[], Vec::as_slice)
+        self.spans.get(id).map_or(&[], |[start, end]| &self.decorations[start as usize..end as usize])
     }
 }
 
@@ -97,17 +115,26 @@ impl<'a> Globals<'a> {
         Ok(self.gather(notes)?.into_iter().map(decorated).collect())
     }
 
-    /// The decorations of `id` as the attributes of an op.
-    pub fn op_decorations(&mut self, id: u32) -> Result<&'static [(Sym, Attr)]> {
+    /// The decorations of `id` as the attributes of an op, in a dictionary.
+    pub fn op_decorations(&mut self, id: u32) -> Result<Attr> {
         let notes = self.notes.of(id);
-        let key: Few<_> = notes.iter().map(|note| note.inst.operands).collect();
-        if let Some(&known) = self.known_decorations.get(&key) {
+        // Most of those in the functions are one decoration without operands.
+        if let ([only], Some((last, known))) = (notes, self.last_decoration)
+            && *only.inst.operands == [last]
+        {
             return Ok(known);
         }
-        let entries =
-            self.gather(notes)?.into_iter().map(|(kind, operands)| (kind.attr_name(), attribute(kind, operands)));
-        let attrs = Attr::dict(entries).as_dict().unwrap_or_default();
-        self.known_decorations.insert(key, attrs);
+        let key: Few<_> = notes.iter().map(|note| note.inst.operands).collect();
+        let only = if let [&[kind]] = key[..] { Some(kind) } else { None };
+        let attrs = match self.known_decorations.get(&key) {
+            Some(&known) => known,
+            None => {
+                let entries = self.gather(notes)?.into_iter();
+                let attrs = Attr::dict(entries.map(|(kind, operands)| (kind.attr_name(), attribute(kind, operands))));
+                *self.known_decorations.entry(key).or_insert(attrs)
+            }
+        };
+        self.last_decoration = only.map(|kind| (kind, attrs));
         Ok(attrs)
     }
 }

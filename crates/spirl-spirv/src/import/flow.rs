@@ -5,7 +5,7 @@ use std::ops::Range;
 use spirl_ir::MAX_NESTING;
 use spirl_ir::prelude::*;
 
-use super::binary::{FunctionSpan, Inst};
+use super::binary::{Binary, FunctionSpan, Inst};
 use super::globals::Globals;
 use crate::grammar::opcode;
 use crate::ops::regular::is_exit;
@@ -55,7 +55,8 @@ pub struct Construct {
 pub struct Flow<'a> {
     pub nodes: Vec<Node<'a>>,
     pub constructs: Vec<Construct>,
-    pub by_label: HashMap<u32, usize>,
+    binary: &'a Binary<'a>,
+    is_shader: bool,
 }
 
 /// How many words each literal of the `OpSwitch` `inst` has.
@@ -69,8 +70,8 @@ pub fn literal_words(globals: &Globals, inst: Inst) -> Result<usize> {
 
 impl<'a> Flow<'a> {
     pub fn new(globals: &Globals<'a>, span: &FunctionSpan, is_shader: bool) -> Result<Self> {
-        let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), by_label: HashMap::new() };
-        flow.split(globals, span)?;
+        let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), binary: globals.binary, is_shader };
+        flow.split(span)?;
         flow.connect(globals)?;
         match flow.structure() {
             // In a kernel merge instructions are hints, which need not make constructs.
@@ -86,13 +87,16 @@ impl<'a> Flow<'a> {
         .map(|()| flow)
     }
 
-    fn split(&mut self, globals: &Globals<'a>, span: &FunctionSpan) -> Result {
+    fn split(&mut self, span: &FunctionSpan) -> Result {
         let mut open: Option<Node> = None;
-        for index in span.instructions.clone().skip(1) {
-            let inst = globals.binary.get(index);
+        for index in span.clone().skip(1) {
+            let number = self.binary.opcode(index);
+            if open.is_some() && !(opcode::Phi..=opcode::Switch).contains(&number) && !is_exit(number) {
+                continue;
+            }
+            let inst = self.binary.get(index);
             match (inst.opcode(), &mut open) {
                 (opcode::Label, None) => {
-                    self.by_label.insert(inst.id, self.nodes.len());
                     open = Some(Node {
                         label: inst,
                         instructions: index + 1..index + 1,
@@ -125,10 +129,13 @@ impl<'a> Flow<'a> {
         open.map_or(Ok(()), |node| Err(node.label.error("starts a block without a terminator")))
     }
 
+    fn labelled(&self, label: u32) -> Option<usize> {
+        let start = self.binary.index_of(label)? + 1;
+        self.nodes.binary_search_by_key(&start, |node| node.instructions.start).ok()
+    }
+
     pub fn node(&self, label: u32, user: Inst) -> Result<usize> {
-        self.by_label
-            .get(&label)
-            .copied()
+        self.labelled(label)
             .ok_or_else(|| user.error(format_args!("names id {label}, which is no block of its function")))
     }
 
@@ -149,7 +156,7 @@ impl<'a> Flow<'a> {
                 return Err(end.error("branches to the first block of its function"));
             }
             let parents = self.nodes[index].phis.iter().flat_map(|phi| phi.operands.iter().skip(1).step_by(2));
-            let parents: Few<_> = parents.filter_map(|label| self.by_label.get(label).copied()).collect();
+            let parents: Few<_> = parents.filter_map(|&label| self.labelled(label)).collect();
             for named in [index].into_iter().chain(parents).chain(successors.iter().copied()) {
                 self.nodes[named].mention = self.nodes[named].mention.min(mentions.next().unwrap_or_default());
             }
@@ -174,17 +181,19 @@ impl<'a> Flow<'a> {
         self.nodes[node].heads.filter(|&construct| self.constructs[construct].continue_target.is_some())
     }
 
-    /// Whether the branch that ends `node` is left out. No path runs it, and a region would make it look otherwise.
-    pub fn is_cut(&self, node: usize) -> bool {
-        let Node { is_live, outer, successors, end, merge, .. } = &self.nodes[node];
-        let is_placed = |&next: &usize| self.nodes[next].outer.is_some();
-        match (outer, &successors[..]) {
-            _ if *is_live || self.constructs.len() == 1 => false,
-            (None, _) => successors.iter().any(is_placed),
-            (_, &[next]) if end.opcode() == opcode::Branch && merge.is_none() => {
-                self.nodes[next].is_live && self.loop_of(next).is_none_or(|it| self.reach(node, next) != Some(it))
+    /// Whether the edge between two nodes is left out. No path takes it, and it would spoil the structure.
+    pub fn is_cut(&self, from: usize, to: usize) -> bool {
+        let Node { is_live, outer, end, merge, .. } = &self.nodes[from];
+        let (target, has_constructs) = (&self.nodes[to], self.constructs.len() > 1);
+        match outer {
+            _ if *is_live => false,
+            // Nothing is known of the constructs here, so there can be no loop.
+            None if target.outer.is_none() => self.is_shader && to <= from,
+            None => has_constructs,
+            Some(_) if end.opcode() == opcode::Branch && merge.is_none() => {
+                target.is_live && self.loop_of(to).is_none_or(|it| self.reach(from, to) != Some(it))
             }
-            _ => false,
+            Some(_) => false,
         }
     }
 
@@ -253,7 +262,9 @@ impl<'a> Flow<'a> {
 
     /// Finds the selections that the edges from `node` leave early, and the loop that one goes back to.
     fn follow_edges(&mut self, node: usize) -> Result {
-        if self.nodes[node].outer.is_none() || self.is_cut(node) {
+        if self.nodes[node].outer.is_none()
+            || matches!(self.nodes[node].successors[..], [only] if self.is_cut(node, only))
+        {
             return Ok(());
         }
         let end = self.nodes[node].end;

@@ -24,11 +24,15 @@ pub struct Globals<'a> {
     pub constants: IdMap<(Attr, Type)>,
     /// The ids that ops of the module define.
     pub symbols: HashMap<u32, Sym>,
+    /// The same as attributes.
+    pub symbol_attrs: IdMap<Attr>,
     taken: HashSet<Sym>,
     /// The text of each string and the name of each instruction set.
     pub texts: HashMap<u32, Sym>,
-    pub decorations: IdMap<&'static [(Sym, Attr)]>,
-    pub known_decorations: HashMap<Few<&'a [u32]>, &'static [(Sym, Attr)]>,
+    /// The dictionary of decorations for each id that has any and is no type.
+    pub decorations: IdMap<Attr>,
+    pub known_decorations: HashMap<Few<&'a [u32]>, Attr>,
+    pub last_decoration: Option<(u32, Attr)>,
     /// The instructions that have symbols but no ops yet.
     pub wanted: Vec<Inst<'a>>,
     /// The offset of the instruction being read. Those after it get their ops when they are reached.
@@ -47,10 +51,12 @@ pub fn build(binary: &Binary, context: &Context, locates_words: bool) -> Result<
         extents: HashMap::new(),
         constants: binary.id_map(),
         symbols: HashMap::new(),
+        symbol_attrs: binary.id_map(),
         taken: HashSet::new(),
         texts: HashMap::new(),
         decorations: binary.id_map(),
         known_decorations: HashMap::new(),
+        last_decoration: None,
         wanted: Vec::new(),
         position: 0,
     };
@@ -130,7 +136,7 @@ impl<'a> Globals<'a> {
                 _ if is_type(inst) => _ = self.resolve_type(inst.id, inst)?,
                 Nop | Extension | ExtInstImport | TypeForwardPointer | GraphEntryPointARM | GraphConstantARM => {}
                 Capability | MemoryModel | EntryPoint | ExecutionMode | ExecutionModeId => {}
-                _ if matches!(inst.row.class, "Debug" | "Annotation") => {}
+                _ if inst.row.class == "Debug" => {}
                 _ if self.resolve_constant_of(inst)? || self.is_inline_operation(inst) => {}
                 _ if inst.row.has_result => _ = self.attr_of(inst.id, inst)?,
                 _ => self.wanted.push(inst),
@@ -139,8 +145,8 @@ impl<'a> Globals<'a> {
             self.declare_wanted(b)?;
         }
         self.position = usize::MAX;
-        for &id in &self.notes.decorated {
-            if binary.definitions.get(id).is_some_and(|it| !is_type(binary.get(it.index as usize))) {
+        for id in self.notes.decorated() {
+            if binary.index_of(id).is_some() && self.types.get(id).is_none() {
                 let attrs = self.op_decorations(id)?;
                 self.decorations.insert(id, attrs);
             }
@@ -149,7 +155,7 @@ impl<'a> Globals<'a> {
             binary.global_instructions().filter(|inst| inst.opcode() == GraphEntryPointARM).collect();
         graph_entries.iter().try_for_each(|&inst| self.entry_point(b, inst))?;
         let entries: HashSet<_> = graph_entries.iter().map(|inst| inst.operands[0]).collect();
-        let declare = |span: &super::binary::FunctionSpan| self.function(b, span.instructions.clone(), &entries);
+        let declare = |span: &super::binary::FunctionSpan| self.function(b, span.clone(), &entries);
         let functions = binary.functions.iter().map(declare).collect::<Result<_>>()?;
         for inst in binary.global_instructions() {
             match inst.opcode() {
@@ -187,8 +193,7 @@ impl<'a> Globals<'a> {
     }
 
     fn is_named_in_code(&self, id: u32) -> bool {
-        let mut code =
-            self.binary.functions.iter().flat_map(|span| span.instructions.clone()).map(|index| self.binary.get(index));
+        let mut code = self.binary.functions.iter().flat_map(|span| span.clone()).map(|index| self.binary.get(index));
         code.any(|inst| inst.opcode() != opcode::Line && inst.operands.contains(&id))
     }
 
@@ -246,6 +251,7 @@ impl<'a> Globals<'a> {
             name = Sym::new(&format!("{name}_{}", inst.id));
         }
         self.symbols.insert(inst.id, name);
+        self.symbol_attrs.insert(inst.id, Attr::symbol(name));
         self.wanted.extend(Some(inst).filter(|_| inst.at <= self.position && !matches!(role, "fn" | "graph")));
         name
     }
@@ -259,7 +265,7 @@ impl<'a> Globals<'a> {
             return self.resolve_type(id, user).map(Attr::of_type);
         } else if let Some((value, ty)) = self.constants.get(id).filter(|_| self.notes.of(id).is_empty()) {
             return Ok(Typed::attr(ty, value));
-        } else if self.binary.definitions.get(id).is_some_and(|definition| definition.local.is_some()) {
+        } else if self.binary.is_local(id) {
             return Err(user.error(format_args!("uses id {id}, which is defined inside a function")));
         }
         Ok(Attr::symbol(self.symbol(inst, None)))
@@ -294,10 +300,15 @@ impl<'a> Globals<'a> {
     /// The location of the op for `inst`: the line in force, under its name unless its symbol says that.
     #[inline]
     pub fn loc(&self, inst: Inst, line: Loc) -> Loc {
-        match self.notes.names.get(inst.id).filter(|name| self.symbols.get(&inst.id) != Some(name)) {
+        match self.notes.names.get(inst.id) {
             _ if self.locates_words => Loc::offset(inst.at),
-            Some(name) => Loc::new(LocKind::Name(name, line)),
+            Some(name) => self.named_loc(inst.id, name, line),
             None => line,
         }
+    }
+
+    #[inline(never)]
+    fn named_loc(&self, id: u32, name: Sym, line: Loc) -> Loc {
+        if self.symbols.get(&id) == Some(&name) { line } else { Loc::new(LocKind::Name(name, line)) }
     }
 }

@@ -7,12 +7,15 @@ use super::binary::{FunctionSpan, Inst};
 use super::flow::Construct;
 use super::globals::Globals;
 use crate::grammar::operands::{self, Item, Read};
-use crate::grammar::{CORE, GLSL, OPENCL, Row, Table, opcode};
+use crate::grammar::{CORE, GLSL, OPENCL, Table, opcode};
 use crate::instruction::{Step, own_op};
 use crate::*;
 
-/// The inherent attributes of an op.
-type Slots = smallvec::SmallVec<[Option<Attr>; 6]>;
+/// The most inherent attributes that an op for an instruction has.
+const MOST_SLOTS: usize = 8;
+
+/// A kind of op, and the types of its operands and its result.
+type Signature = (&'static OpDef, [Option<Type>; 4]);
 
 /// The state of making the ops of one function.
 pub struct Code<'a, 'g> {
@@ -20,7 +23,7 @@ pub struct Code<'a, 'g> {
     pub b: Builder<'a>,
     span: &'a FunctionSpan,
     constructs: &'a [Construct],
-    /// The value of each id of the function, and the construct whose region holds it.
+    /// The value of each instruction of the function, and the construct whose region holds it.
     locals: Vec<Option<(Value, u32)>>,
     /// The construct whose region is being filled.
     pub region: usize,
@@ -32,8 +35,8 @@ pub struct Code<'a, 'g> {
     placeholders: HashMap<Value, Value>,
     /// The results that have replaced their placeholders.
     pub made: HashMap<Value, Value>,
-    /// The op that MLIR has for an instruction, by the address of its row.
-    own_ops: HashMap<*const Row, Option<&'static OpDef>>,
+    /// Kinds of op with their types, as they were last found valid.
+    valid: [Option<Signature>; 32],
 }
 
 impl<'a, 'g> Code<'a, 'g> {
@@ -49,14 +52,14 @@ impl<'a, 'g> Code<'a, 'g> {
             b: Builder::new(ir, Some(op)),
             span,
             constructs,
-            locals: vec![None; span.locals],
+            locals: vec![None; span.len()],
             region: 0,
             is_live: true,
             line: Loc::UNKNOWN,
             results: vec![Vec::new(); constructs.len()],
             placeholders: HashMap::new(),
             made: HashMap::new(),
-            own_ops: HashMap::new(),
+            valid: [None; 32],
         }
     }
 
@@ -71,16 +74,22 @@ impl<'a, 'g> Code<'a, 'g> {
 
     #[inline]
     pub fn define(&mut self, inst: Inst, value: Value) {
-        if let Some(local) = self.globals.binary.definitions.get(inst.id).and_then(|it| it.local) {
-            self.locals[local as usize] = Some((value, self.region as u32));
+        if let Some(local) = self.local(inst.id) {
+            self.locals[local] = Some((value, self.region as u32));
         }
+    }
+
+    /// The position in the function of the instruction that defines `id`.
+    #[inline]
+    fn local(&self, id: u32) -> Option<usize> {
+        self.globals.binary.index_of(id)?.checked_sub(self.span.start).filter(|&local| local < self.span.len())
     }
 
     /// Gives the block argument `value` the decorations of `inst`.
     pub fn decorate_argument(&mut self, inst: Inst, value: Value) {
         if let Some(attrs) = self.globals.decorations.get(inst.id) {
             let op = self.b.op(&DECORATE, &[value], &[]);
-            self.b.set_discardable_attrs(op, attrs.iter().copied());
+            self.b.set_discardable_dict(op, attrs);
         }
     }
 
@@ -118,9 +127,8 @@ impl<'a, 'g> Code<'a, 'g> {
 
     #[inline]
     fn operand(&mut self, id: u32, user: Inst) -> Result<Item> {
-        let definition =
-            self.globals.binary.definitions.get(id).filter(|it| self.span.instructions.contains(&(it.index as usize)));
-        match definition.and_then(|it| self.locals[it.local? as usize]) {
+        let definition = self.local(id);
+        match definition.and_then(|local| self.locals[local]) {
             // Dead code may use what does not reach it.
             Some((value, home)) if self.is_live || home as usize == self.region => {
                 Ok(Item::Value(self.reach(value, home as usize)))
@@ -138,20 +146,27 @@ impl<'a, 'g> Code<'a, 'g> {
     /// Makes the op for an id that is defined outside the function, or else finds the attribute for it.
     fn materialize(&mut self, id: u32, user: Inst, is_local: bool) -> Result<Item> {
         let (globals, inst) = (self.globals, self.globals.binary.defining(id, user)?);
-        let symbol = globals.symbols.get(&id).map(|&name| Attr::symbol(name));
-        if let Some(attr) = (globals.types.get(id).map(Attr::of_type))
-            .or_else(|| globals.texts.get(&id).map(|&text| Attr::string(text)))
-            .or(symbol.filter(|_| {
-                inst.opcode() == opcode::Function || globals.types.get(inst.ty).is_none_or(|ty| ty == Type::NONE)
-            }))
-        {
+        let (constant, symbol) = (globals.constants.get(id), globals.symbol_attrs.get(id));
+        let is_no_value =
+            || inst.opcode() == opcode::Function || globals.types.get(inst.ty).is_none_or(|ty| ty == Type::NONE);
+        let attr = match inst.row.has_type {
+            true => symbol.filter(|_| is_no_value()),
+            false => globals
+                .types
+                .get(id)
+                .map(Attr::of_type)
+                .or(globals.texts.get(&id).map(|&it| Attr::string(it)))
+                .or(symbol),
+        };
+        if let Some(attr) = attr {
             return Ok(Item::Attr(attr));
         }
         let (ty, b) = (self.ty(inst)?, &mut self.b);
-        let (def, attr) = match (symbol, globals.constants.get(id).map(|constant| constant.0)) {
+        let (def, attr) = match (symbol, constant.map(|constant| constant.0)) {
             (Some(_), _) if inst.opcode() == opcode::Variable => (&ADDRESS_OF, symbol),
             (Some(_), _) => (&REFERENCE_OF, symbol),
             _ if inst.opcode() == opcode::Undef || is_local && !self.is_live => (&UNDEF, None),
+            (_, Some(value)) if inst.opcode() == opcode::Constant && types::is_scalar(ty) => (&CONSTANT, Some(value)),
             (_, Some(value)) if let Some(replicated) = value.downcast::<Replicated>() => {
                 (&EXT_CONSTANT_COMPOSITE_REPLICATE, Some(replicated.0))
             }
@@ -235,7 +250,7 @@ impl<'a, 'g> Code<'a, 'g> {
     ) -> Op {
         let op = self.b.ir.create_bare(def, self.b.loc, operands, results, slots);
         if let Some(attrs) = self.globals.decorations.get(inst.id) {
-            self.b.set_discardable_attrs(op, attrs.iter().copied());
+            self.b.set_discardable_dict(op, attrs);
         }
         self.b.place(op)
     }
@@ -257,17 +272,13 @@ impl<'a, 'g> Code<'a, 'g> {
     #[inline]
     fn make(&mut self, table: &'static Table, inst: Inst) -> Result<Op> {
         let first_new = self.b.op_limit();
-        let is_usable = |def: &&'static OpDef| {
-            Instruction::of(def).is_some_and(|it| it.is_local || it.is_variable() || it.is(opcode::GraphConstantARM))
-        };
-        let own = *self.own_ops.entry(inst.row).or_insert_with(|| own_op(table, inst.row).filter(is_usable));
-        if let Some(op) = own.map(|def| self.own(def, inst)).transpose()?.flatten() {
-            let clashes = |attr: &(Sym, Attr)| self.b.def(op).attrs.iter().any(|own| own.name == attr.0.as_str());
-            if verify_alone(self.globals.context, self.b.view(op)).is_ok()
-                && !self.b.discardable_attrs(op).iter().any(clashes)
-            {
-                return Ok(op);
-            }
+        let own = own_op(table, inst.row).and_then(|def| Some((def, Instruction::of(def)?)));
+        if let Some((def, instruction)) = own
+            && (instruction.is_local || instruction.is_variable() || instruction.is(opcode::GraphConstantARM))
+            && let Some(op) = self.own(def, instruction.steps.as_deref().unwrap_or_default(), inst)?
+            && self.is_valid(op, inst.opcode())
+        {
+            return Ok(op);
         }
         for op in self.b.ops_since(first_new).rev() {
             if !self.b.is_erased(op) {
@@ -277,30 +288,64 @@ impl<'a, 'g> Code<'a, 'g> {
         self.regular(table, inst)
     }
 
+    /// Whether `op`, which is for the instruction `number`, passes its verifier and can hold its decorations.
+    #[inline]
+    fn is_valid(&mut self, op: Op, number: u32) -> bool {
+        let op = self.b.view(op);
+        let def = op.def();
+        if op.discardable_attrs().iter().any(|(name, _)| def.attrs.iter().any(|own| own.name == name.as_str())) {
+            return false;
+        }
+        let follows_from_types = (def.verify.is_none() || def == &LOAD || def == &STORE)
+            && op.operands().len() < 4
+            && op.ir.slots(op.id).iter().all(Option::is_none);
+        let signature = follows_from_types.then(|| {
+            let mut types = [None, None, None, op.results().get(0).map(|result| op.ty(result))];
+            types.iter_mut().zip(op.operands()).for_each(|(ty, &operand)| *ty = Some(op.ty(operand)));
+            (def, types)
+        });
+        let known = &mut self.valid[number as usize % 32];
+        if signature.is_some() && signature == *known {
+            return true;
+        }
+        let is_valid = verify_alone(self.globals.context, op).is_ok();
+        *known = signature.filter(|_| is_valid).or(*known);
+        is_valid
+    }
+
     /// The op `def` for `inst`, unless the operands do not fit it.
     #[inline]
-    fn own(&mut self, def: &'static OpDef, inst: Inst) -> Result<Option<Op>> {
-        let steps = Instruction::of(def).and_then(|it| it.steps.as_deref()).unwrap_or_default();
-        let Some((ids, slots)) = self.sort_operands(def, steps, inst.operands) else { return Ok(None) };
+    fn own(&mut self, def: &'static OpDef, steps: &[Step], inst: Inst) -> Result<Option<Op>> {
+        let (mut ids, mut slots) = (Few::new(), [None; MOST_SLOTS]);
+        let slots = &mut slots[..def.attrs.len()];
+        if self.sort_operands(steps, inst.operands, &mut ids, slots).is_none() {
+            return Ok(None);
+        }
         let mut operands = Few::new();
-        for id in ids {
+        for &id in &ids {
             let Item::Value(value) = self.operand(id, inst)? else { return Ok(None) };
             operands.push(value);
         }
         let result = self.result_types(inst)?;
-        let op = self.create(def, inst, &operands, result.as_slice(), &slots);
+        let op = self.create(def, inst, &operands, result.as_slice(), slots);
         // The op keeps no storage class but its result's.
-        let stored = result.and_then(Type::as_pointer).map(|pointer| pointer.storage.0);
-        Ok(Some(op).filter(|_| !matches!(steps.last(), Some(Step::Storage)) || stored == inst.operands.last().copied()))
+        let stored = || result.and_then(Type::as_pointer).map(|pointer| pointer.storage.0);
+        Ok(Some(op)
+            .filter(|_| !matches!(steps.last(), Some(Step::Storage)) || stored() == inst.operands.last().copied()))
     }
 
-    /// Divides `words` into the ids of the operands of `def` and its attributes.
+    /// Divides `words` into the `ids` of an op's operands and the `slots` of its attributes, if they fit.
     #[inline]
-    fn sort_operands(&self, def: &OpDef, steps: &[Step], mut words: &[u32]) -> Option<(Few<u32>, Slots)> {
-        let (mut ids, mut slots) = (Few::new(), Slots::from_elem(None, def.attrs.len()));
+    fn sort_operands(
+        &self,
+        steps: &[Step],
+        mut words: &[u32],
+        ids: &mut Few<u32>,
+        slots: &mut [Option<Attr>],
+    ) -> Option<()> {
         let case = |def: &'static EnumDef, word| def.is_valid(word).then(|| def.attr(word));
         let constant = |def, id| {
-            let (value, ty) = self.globals.constants.get(id).filter(|_| !self.globals.symbols.contains_key(&id))?;
+            let (value, ty) = self.globals.constants.get(id).filter(|_| self.globals.symbol_attrs.get(id).is_none())?;
             case(def, value.as_int().filter(|_| ty.width() == Some(32))?.low_u64() as u32)
         };
         for &step in steps {
@@ -332,7 +377,7 @@ impl<'a, 'g> Code<'a, 'g> {
                 }
             }
         }
-        words.is_empty().then_some((ids, slots))
+        words.is_empty().then_some(())
     }
 
     fn regular(&mut self, table: &'static Table, inst: Inst) -> Result<Op> {

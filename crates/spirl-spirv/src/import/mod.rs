@@ -29,7 +29,10 @@ pub fn import(bytes: &[u8]) -> Result<Module> {
     if !rest.is_empty() {
         return Err(damage(words.len(), "SPIR-V binary module must contain integral number of 32-bit words"));
     }
-    import_words(&words.iter().copied().map(u32::from_le_bytes).collect::<Vec<_>>())
+    match bytemuck::try_cast_slice(bytes) {
+        Ok(aligned) => import_words(aligned),
+        Err(_) => import_words(&words.iter().copied().map(u32::from_ne_bytes).collect::<Vec<_>>()),
+    }
 }
 
 /// As [`import`], from words.

@@ -15,7 +15,7 @@ ops! { DIALECT;
         .operands(&[many("constituents", SPIRV)])
         .results(&[one("result", COMPOSITE)])
         .with(Traits::PURE)
-        .format("$constituents attr-dict `:` `(` type($constituents) `)` `->` type($result)")
+        .format("$constituents attr-dict `:` `(` (type($constituents)^)? `)` `->` type($result)")
         .verify(verify_construct);
     /// The part of a composite at these indices.
     COMPOSITE_EXTRACT "spirv.CompositeExtract" = OpSpec::NEW

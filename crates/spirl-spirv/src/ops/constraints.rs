@@ -50,7 +50,15 @@ fn like(ty: Type, test: impl Fn(Type) -> bool) -> bool {
 
 #[inline]
 fn like_or_shared(ty: Type, test: impl Fn(Type) -> bool + Copy) -> bool {
-    like(ty, test) || ty.is::<CooperativeMatrixType>() && test(ty.element())
+    like(ty, test) || ty.is::<CooperativeMatrixType>() && test(ty.element()) || other_float(ty).is_some_and(test)
+}
+
+/// The float type in a cooperative vector or matrix that has no syntax of its own.
+fn other_float(ty: Type) -> Option<Type> {
+    use crate::opcode::{TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVectorIdEXT};
+    let other = ty.downcast::<crate::OtherType>()?;
+    require!([TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVectorIdEXT].contains(&other.opcode));
+    other.operands.first()?.as_type().filter(|element| element.is_float())
 }
 
 fn sized(ty: Type, size: i64, test: impl Fn(Type) -> bool) -> bool {

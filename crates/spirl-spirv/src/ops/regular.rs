@@ -3,8 +3,6 @@
 //! It is `spirv.Name`, or `spirv.OpName` where MLIR has an op for the instruction, which may be stricter. Its values
 //! are operands, and everything else is in the attribute `literals`, where `unit` keeps the place of a value.
 
-use std::sync::{LazyLock, PoisonError, RwLock};
-
 use spirl_ir::prelude::*;
 
 use super::constraints::IN_FUNCTION;
@@ -52,15 +50,7 @@ fn effects(op: OpRef) -> Effects {
 
 /// The regular op of an instruction, if it can have one.
 pub fn regular_op(table: &'static Table, row: &'static Row) -> Option<&'static OpDef> {
-    static MADE: LazyLock<RwLock<HashMap<(&str, u32), &'static OpDef>>> = LazyLock::new(RwLock::default);
-    require!(!(table.is_core() && is_structural(row)));
-    let key = (table.name, row.number);
-    let known = MADE.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
-    known.or_else(|| {
-        // Making one may ask for another, so the lock is not held meanwhile.
-        let made = make(table, row);
-        Some(*MADE.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(made))
-    })
+    *row.regular_op.get_or_init(|| (!(table.is_core() && is_structural(row))).then(|| make(table, row)))
 }
 
 fn make(table: &'static Table, row: &'static Row) -> &'static OpDef {
