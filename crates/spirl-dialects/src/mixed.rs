@@ -153,13 +153,15 @@ pub(crate) static ROUND: Directive = Directive {
 };
 
 fn parse(p: &mut Parser, state: &mut OpState, fields: &[Field], brackets: &str) -> Result {
-    let (mut values, start) = (Few::new(), p.pos());
-    let constants = p.delimited_in(brackets, " in dynamic index list", |p| {
-        if p.at("%") {
+    let (mut values, mut constants, start) = (Few::new(), Few::new(), p.pos());
+    p.delimited_in(brackets, " in dynamic index list", |p| {
+        constants.push(if p.at("%") {
             values.push(p.operand()?);
-            return Ok(DYNAMIC);
-        }
-        p.integer::<i64>().map_err(|error| error.and(p.op_error(start, "expected SSA value or integer")))
+            DYNAMIC
+        } else {
+            p.integer().map_err(|error| error.and(p.op_error(start, "expected SSA value or integer")))?
+        });
+        Ok(())
     })?;
     if dynamic_count(&constants) != values.len() {
         return Err(p.op_error(start, "integer value too large"));

@@ -36,28 +36,35 @@ impl Parser<'_> {
 
     /// Parses `(arguments) -> results` into the op's signature attributes, and returns the arguments that are named.
     pub fn signature(&mut self, state: &mut OpState) -> Result<Vec<Argument>> {
-        let (mut named, mut count) = (Vec::new(), 0);
-        let inputs = self.delimited("()", |p| {
-            count += 1;
-            match (p.at("%"), named.len()) {
-                (true, names) if names + 1 != count => {
-                    Err(p.op_error(p.pos(), "expected type instead of SSA identifier"))
+        let (mut named, [mut inputs, mut results]) = (Vec::new(), <[Few<_>; 2]>::default());
+        self.delimited("()", |p| {
+            inputs.push(match (p.at("%"), named.len()) {
+                (true, names) if names != inputs.len() => {
+                    return Err(p.op_error(p.pos(), "expected type instead of SSA identifier"));
                 }
-                (true, _) => p
-                    .argument(true)
-                    .inspect(|&argument| named.push(argument))
-                    .map(|argument| (argument.ty, argument.attrs)),
-                (false, 0) => p.type_with_attrs().and_then(|input| p.optional_location().map(|_| input)),
-                (false, _) => Err(p.op_error(p.pos(), "expected SSA identifier")),
-            }
+                (true, _) => {
+                    let argument = p.argument(true)?;
+                    named.push(argument);
+                    (argument.ty, argument.attrs)
+                }
+                (false, 0) => p.type_with_attrs().and_then(|input| p.optional_location().map(|_| input))?,
+                (false, _) => return Err(p.op_error(p.pos(), "expected SSA identifier")),
+            });
+            Ok(())
         })?;
-        let results = match self.eat("->") {
-            true if self.at("(") => self.delimited("()", Self::type_with_attrs)?,
-            true => vec![(self.ty()?, None)],
-            false => Vec::new(),
-        };
-        let [input_types, result_types] = [("arg_attrs", inputs), ("res_attrs", results)].map(|(name, entries)| {
-            attr_dicts(entries.iter().map(|entry| entry.1)).into_iter().for_each(|dicts| state.set_attr(name, dicts));
+        match self.eat("->") {
+            true if self.at("(") => {
+                _ = self.delimited("()", |p| p.type_with_attrs().map(|result| results.push(result)))?
+            }
+            true => results.push((self.ty()?, None)),
+            false => {}
+        }
+        let [input_types, result_types] = [("arg_attrs", &inputs), ("res_attrs", &results)].map(|(name, entries)| {
+            if entries.iter().any(|entry| entry.1.is_some()) {
+                attr_dicts(entries.iter().map(|entry| entry.1))
+                    .into_iter()
+                    .for_each(|dicts| state.set_attr(name, dicts));
+            }
             entries.iter().map(|entry| entry.0).collect::<Few<_>>()
         });
         state.set_attr("function_type", Attr::of_type(Type::function(&input_types, &result_types)));

@@ -218,17 +218,29 @@ impl Type {
 
     /// A function type.
     pub fn function(inputs: &[Type], results: &[Type]) -> Self {
-        Self::new(TypeKind::Function(FunctionType { inputs: inputs.into(), results: results.into() }))
+        // This and the like find a type from borrowed parts, so that a known one costs no allocation.
+        interner!(FUNCTIONS: Type);
+        let matches =
+            |ty: &Type, _: &_| ty.as_function().is_some_and(|own| *own.inputs == *inputs && *own.results == *results);
+        let make = |_| Self::new(TypeKind::Function(FunctionType { inputs: inputs.into(), results: results.into() }));
+        *FUNCTIONS.intern((inputs, results), matches, make)
     }
 
     /// A vector type of fixed size.
     pub fn vector(shape: &[i64], element: Type) -> Self {
-        Self::scalable_vector(shape, &vec![false; shape.len()], element)
+        Self::scalable_vector(shape, &crate::Few::from_elem(false, shape.len()), element)
     }
 
     /// A vector type with a flag for each dimension that says whether it is scalable.
     pub fn scalable_vector(shape: &[i64], scalable: &[bool], element: Type) -> Self {
-        Self::new(TypeKind::Vector(VectorType { shape: shape.into(), scalable: scalable.into(), element }))
+        interner!(VECTORS: Type);
+        let matches = |ty: &Type, _: &_| {
+            ty.as_vector()
+                .is_some_and(|own| own.element == element && *own.shape == *shape && *own.scalable == *scalable)
+        };
+        let make =
+            |_| Self::new(TypeKind::Vector(VectorType { shape: shape.into(), scalable: scalable.into(), element }));
+        *VECTORS.intern((shape, scalable, element), matches, make)
     }
 
     /// A ranked tensor type without an encoding.
@@ -430,7 +442,7 @@ impl Type {
     /// The same builtin shaped type with another element type, or `element` itself.
     pub fn with_element(self, element: Type) -> Type {
         match self.kind() {
-            TypeKind::Vector(vector) => Self::new(TypeKind::Vector(VectorType { element, ..vector.clone() })),
+            TypeKind::Vector(vector) => Self::scalable_vector(&vector.shape, &vector.scalable, element),
             TypeKind::Tensor(tensor) => Self::new(TypeKind::Tensor(TensorType { element, ..tensor.clone() })),
             TypeKind::MemRef(memref) => Self::new(TypeKind::MemRef(MemRefType { element, ..memref.clone() })),
             _ => element,

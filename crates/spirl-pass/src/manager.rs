@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use spirl_ir::verify::verify;
+use spirl_ir::verify::verify_changes;
 use spirl_ir::{Body, Context, Diagnostic, Error, Module, Op, OpRef, Resource, Result, Traits, parallel};
 
 use crate::pipeline::Step;
@@ -116,7 +116,7 @@ impl<'a> PassManager<'a> {
             let reports = reports.collect();
             if self.verify_each {
                 Error::collect(parallel::map(ops.to_vec(), ir.weight(), |id| {
-                    verify(context, OpRef { ir, id, outer })
+                    verify_changes(context, OpRef { ir, id, outer })
                 }))?;
             }
             Ok(reports)

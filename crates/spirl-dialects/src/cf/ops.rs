@@ -99,7 +99,7 @@ fn parse_target(p: &mut Parser, state: &mut OpState) -> Result<usize> {
 pub fn parse_switch<const LISTS_DEFAULT: bool>(p: &mut Parser, state: &mut OpState) -> Result {
     let (flag, at) = (p.operand()?, p.pos());
     let ty = p.colon_type()?;
-    let (width, _) = ty.as_integer().ok_or_else(|| p.op_error(at, "invalid kind of type specified"))?;
+    let (width, _) = ty.as_integer().ok_or_else(|| p.wrong_kind(at, "builtin.integer", ty))?;
     p.add_operand(state, flag, ty)?;
     [",", "[", "default", ":"][..if LISTS_DEFAULT { 4 } else { 1 }].iter().try_for_each(|token| p.expect(token))?;
     let (default, mut values, mut sizes) = (parse_target(p, state)?, Vec::new(), Vec::new());
@@ -132,7 +132,9 @@ pub fn print_switch<const LISTS_DEFAULT: bool>(p: &mut Printer, op: OpRef) {
     for (index, (value, (block, operands))) in cases.iter().enumerate() {
         p.put((LISTS_DEFAULT || index > 0).then_some(","));
         p.newline();
-        p.put(format_args!("  {}: ", value.to_big(value.width() > 1)));
+        // MLIR prints the cases of `cf.switch` as unsigned, and cannot read that back from 64 bits on.
+        let is_signed = value.width() > if LISTS_DEFAULT { 63 } else { 1 };
+        p.put(format_args!("  {}: ", value.to_big(is_signed)));
         p.successor(op, *block, operands);
     }
     if !(LISTS_DEFAULT && cases.is_empty()) {

@@ -170,8 +170,8 @@ pub(super) fn shuffle_type(operands: &[Type], attr: &dyn Fn(&str) -> Option<Attr
     if rows == 0 {
         return Err("'vector.shuffle' op invalid mask length".into());
     }
-    Ok([Type::vector(&[&[rows as i64], first.dims().get(1..).unwrap_or_default()].concat(), first.element())][..]
-        .into())
+    let shape: Few<_> = std::iter::once(rows as i64).chain(first.dims().iter().skip(1).copied()).collect();
+    Ok(Few::from_slice(&[Type::vector(&shape, first.element())]))
 }
 
 pub(super) fn shuffle(op: OpRef) -> Result {

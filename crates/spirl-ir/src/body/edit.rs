@@ -102,6 +102,7 @@ impl Body {
 
     /// Takes `op` out of its block, leaving it otherwise whole.
     pub fn detach(&mut self, op: Op) {
+        self.mark_edited();
         self.track_symbol(op, false);
         let data = &mut self.ops[op];
         let (Some(block), previous, next) = (data.block.take(), data.previous.take(), data.next.take()) else { return };
@@ -134,6 +135,7 @@ impl Body {
     }
 
     fn discard(&mut self, op: Op) {
+        self.mark_edited();
         self.release_operands(op);
         if let Some(id) = self.ops[op].extra {
             self.set_successors(op, &[]);
@@ -217,6 +219,7 @@ impl Body {
 
     /// Replaces all the discardable attributes of `op` with the entries of a dictionary.
     pub fn set_discardable_dict(&mut self, op: Op, dict: Attr) {
+        self.mark_edited();
         self.extra_mut(op).attrs = dict.as_dict().unwrap_or_default();
     }
 
@@ -386,6 +389,7 @@ impl Body {
 impl Body {
     /// A new region that belongs to no op yet.
     pub fn create_region(&mut self) -> Region {
+        self.mark_edited();
         self.regions.push(RegionData::default());
         Region::at(self.regions.len() - 1)
     }
@@ -409,6 +413,7 @@ impl Body {
 
     /// Gives `op`, which is not isolated, a region from [`Body::create_region`].
     pub fn attach_region(&mut self, op: Op, region: Region) {
+        self.mark_edited();
         self.regions[region].owner = Some(op);
         self.extra_mut(op).regions.push(region);
     }
@@ -450,6 +455,7 @@ impl Body {
     }
 
     fn detach_block(&mut self, block: Block) {
+        self.mark_edited();
         let data = &mut self.blocks[block];
         let (Some(region), previous, next) = (data.region.take(), data.previous.take(), data.next.take()) else {
             return;
@@ -499,6 +505,7 @@ impl Body {
 
     /// Adds an argument to `block`.
     pub fn add_argument(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
+        self.mark_edited();
         let value = self.placeholder(ty);
         self.values[value].owner = Owner(Owner::ARGUMENT | self.arguments.len() as u32);
         self.arguments.push(ArgumentData { block, position: self.arguments(block).len() as u32, loc });
@@ -508,6 +515,7 @@ impl Body {
 
     /// Keeps the arguments of `block` whose position `keep` accepts. The others must be unused.
     pub fn retain_arguments(&mut self, block: Block, keep: impl Fn(usize) -> bool) {
+        self.mark_edited();
         let old = std::mem::take(&mut self.blocks[block].arguments);
         for (_, value) in old.into_iter().enumerate().filter(|&(position, _)| keep(position)) {
             if let Some(index) = self.argument_index(value) {
@@ -554,6 +562,7 @@ impl Body {
     /// Records that `op` is worth another look, if a rewrite driver is listening.
     #[inline]
     pub fn touch(&mut self, op: Op) {
+        self.mark_edited();
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }

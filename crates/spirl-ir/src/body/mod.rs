@@ -7,7 +7,7 @@ mod query;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use smallvec::SmallVec;
 
@@ -246,6 +246,8 @@ struct Checked {
     limit: AtomicUsize,
     /// But not those that have changed since, for each of which a bit is set.
     changed: Box<[u64]>,
+    /// Whether nothing at all has changed, apart from the bodies inside.
+    is_intact: AtomicBool,
 }
 
 impl Clone for Checked {
@@ -258,7 +260,7 @@ impl Body {
     /// Whether the operand types, result types and attributes of `op` are as when the body was last verified.
     #[inline]
     pub(crate) fn is_checked(&self, op: Op) -> bool {
-        let Checked { limit, changed } = &self.checked;
+        let Checked { limit, changed, .. } = &self.checked;
         op.index() < limit.load(Ordering::Relaxed)
             && changed.get(op.index() / 64).is_none_or(|bits| bits >> (op.index() % 64) & 1 == 0)
     }
@@ -266,6 +268,22 @@ impl Body {
     /// Notes that the body has been verified.
     pub(crate) fn mark_checked(&self) {
         self.checked.limit.store(self.ops.len(), Ordering::Relaxed);
+        self.checked.is_intact.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the body is as it was when last verified, apart from the bodies inside.
+    pub(crate) fn is_intact(&self) -> bool {
+        self.checked.is_intact.load(Ordering::Relaxed)
+    }
+
+    /// Whether that holds of the bodies inside too.
+    pub(crate) fn is_wholly_intact(&self) -> bool {
+        self.is_intact() && self.extras.iter().filter_map(|extra| extra.inner.as_deref()).all(Self::is_wholly_intact)
+    }
+
+    #[inline]
+    fn mark_edited(&mut self) {
+        *self.checked.is_intact.get_mut() = false;
     }
 
     #[inline]

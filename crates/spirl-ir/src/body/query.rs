@@ -156,7 +156,7 @@ impl Body {
     pub fn successor_range(&self, op: Op, index: usize) -> Option<Range<usize>> {
         let def = self.def(op);
         let declared = index.min(def.successors.len().checked_sub(1)?);
-        let group = def.operands.iter().position(|group| group.name == def.successors[declared].operands)?;
+        let group = def.layout().successor_groups[declared]?;
         let range = self.operand_range(op, group);
         let Arity::Nested(sizes) = def.operands[group].arity else { return Some(range) };
         let sizes = self.attr(op, sizes)?.as_dense_array()?.get(..=index - declared)?;
@@ -491,18 +491,22 @@ impl Body {
 impl Body {
     /// The ops in `regions` at any depth, each before those in it.
     pub fn walk_regions<'a>(&'a self, regions: &[Region]) -> impl Iterator<Item = Op> + use<'a> {
-        let push_blocks = move |pending: &mut Vec<Op>, regions: &[Region]| {
+        let push_blocks = move |pending: &mut smallvec::SmallVec<[Op; 8]>, regions: &[Region]| {
             for &region in regions.iter().rev() {
                 let blocks = successors(self.last_block(region), |&block| self.previous_block(block));
                 pending.extend(blocks.filter_map(|block| self.first_op(block)));
             }
         };
-        let mut pending = Vec::new();
+        let mut pending = smallvec::SmallVec::new();
         push_blocks(&mut pending, regions);
+        let mut next = None;
         std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            pending.extend(self.next(op));
-            push_blocks(&mut pending, self.regions(op));
+            let op = next.or_else(|| pending.pop())?;
+            next = self.next(op);
+            if !self.regions(op).is_empty() {
+                pending.extend(next.take());
+                push_blocks(&mut pending, self.regions(op));
+            }
             Some(op)
         })
     }

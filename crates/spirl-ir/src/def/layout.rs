@@ -78,6 +78,8 @@ pub(crate) struct Layout {
     pub defaults: Vec<Option<Attr>>,
     pub operands: Groups,
     pub results: Groups,
+    /// The operand group that each declared successor is passed.
+    pub successor_groups: Vec<Option<usize>>,
     pub rules: Vec<Rule>,
     pub format: Vec<Element>,
     /// The slots that a format's `attr-dict` prints.
@@ -129,6 +131,9 @@ impl Layout {
             defaults,
             operands,
             results,
+            successor_groups: (def.successors.iter())
+                .map(|successor| def.operands.iter().position(|group| group.name == successor.operands))
+                .collect(),
             rules,
             format,
             unprinted,

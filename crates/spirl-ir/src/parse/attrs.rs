@@ -231,7 +231,12 @@ impl Parser<'_> {
 
     /// `[1, 2]` as a dense array of this element type.
     pub fn dense_list(&mut self, element: Type) -> Result<Attr> {
-        Ok(Attr::new(dense_array(element, &self.delimited("[]", |p| p.element_literal(element))?)))
+        let mut values = crate::Few::new();
+        self.delimited("[]", |p| p.element_literal(element).map(|value| values.push(value)))?;
+        if element.storage_width() <= 64 {
+            return Ok(Attr::dense_array(element, values.iter().map(Int::low_i64)));
+        }
+        Ok(Attr::new(dense_array(element, &values)))
     }
 
     fn strided(&mut self) -> Result<AttrKind> {

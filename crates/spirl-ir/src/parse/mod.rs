@@ -43,6 +43,8 @@ pub struct Parser<'a> {
     /// Types by their text, so that each is parsed once.
     known_types: HashMap<&'a str, Type>,
     known_ops: HashMap<&'a str, &'static OpDef>,
+    /// The ops that have been written without their dialect.
+    short_ops: Vec<(&'a str, &'static OpDef)>,
     /// The body being filled.
     ir: Body,
     scopes: scope::Scopes<'a>,
@@ -70,6 +72,7 @@ impl<'a> Parser<'a> {
             declarations,
             known_types: HashMap::new(),
             known_ops: HashMap::new(),
+            short_ops: Vec::new(),
             ir: Body::default(),
             scopes: scope::Scopes::default(),
             current: None,

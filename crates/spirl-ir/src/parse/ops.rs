@@ -105,6 +105,11 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn find_custom_op(&mut self, at: usize, name: &'a str) -> Result<&'static OpDef> {
+        let known =
+            self.short_ops.iter().find(|(short, def)| *short == name && def.dialect.name == self.default_dialect);
+        if let Some(&(_, def)) = known {
+            return Ok(def);
+        }
         if super::types::integer_parts(name).is_some() {
             self.seek(at);
             return Err(self.unexpected("expected operation name in quotes"));
@@ -114,7 +119,9 @@ impl<'a> Parser<'a> {
             return Ok(def);
         }
         let full = if name.contains('.') { name.to_owned() } else { format!("{}.{name}", self.default_dialect) };
-        self.context.op(&full).ok_or_else(|| self.unknown_custom_op(at, name, &full))
+        let def = self.context.op(&full).ok_or_else(|| self.unknown_custom_op(at, name, &full))?;
+        self.short_ops.push((name, def));
+        Ok(def)
     }
 
     #[cold]

@@ -25,9 +25,9 @@ pub(super) struct Deferred {
     owner: Owner,
     depth: u32,
     /// Each argument, with the offset of its name.
-    arguments: Vec<(usize, Type, Loc)>,
+    arguments: Box<[(u32, Loc, Type)]>,
     /// The op, then the isolated ops that hold it.
-    pub path: Vec<Op>,
+    pub path: crate::Few<Op>,
 }
 
 /// What a region needs to know of its op.
@@ -114,17 +114,18 @@ impl Parser<'_> {
             open == 0
         });
         let Some(end) = close.map(|close| start + close + 1) else { return false };
-        let arguments = arguments.iter().map(|argument| (argument.name.pos(), argument.ty, argument.loc)).collect();
-        deferred.push(Deferred { text: start..end, owner, depth: self.depth, arguments, path: Vec::new() });
+        let arguments =
+            arguments.iter().map(|argument| (argument.name.pos() as u32, argument.loc, argument.ty)).collect();
+        deferred.push(Deferred { text: start..end, owner, depth: self.depth, arguments, path: crate::Few::new() });
         self.seek(end);
         true
     }
 
     /// Parses a body that was skipped.
     pub(super) fn deferred_body(&mut self, deferred: &Deferred) -> Result<Body> {
-        let mut arguments = Vec::new();
-        for &(at, ty, loc) in &deferred.arguments {
-            self.seek(at);
+        let mut arguments = crate::Few::new();
+        for &(at, loc, ty) in &deferred.arguments {
+            self.seek(at as usize);
             arguments.push(Argument { name: self.value_name()?, ty, attrs: None, loc });
         }
         self.seek(deferred.text.end);

@@ -138,6 +138,9 @@ impl Printer<'_> {
 
     pub(super) fn dense_array_values(&mut self, array: &DenseArray) {
         let width = array.element.storage_width();
+        if array.element.is_signless() && (2..=64).contains(&width) {
+            return self.put(&array.words[..]);
+        }
         self.each(array.words.chunks(width.div_ceil(64) as usize), |p, words| {
             let bytes: smallvec::SmallVec<[u8; 16]> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
             p.element(Scalar::from_bits(array.element, Int::from_le_bytes(width, &bytes)), array.element);

@@ -124,12 +124,12 @@ impl Printer<'_> {
 
     /// Prints ` {…}` with the attributes of `op` that are not `elided`, if there are any.
     pub fn attr_dict(&mut self, op: OpRef, elided: &[&str]) {
-        self.sorted_dict(" ", inherent_attrs(op).collect(), op.discardable_attrs(), elided);
+        self.sorted_dict(" ", shown_attrs(op, elided), op.discardable_attrs(), elided);
     }
 
     /// Prints ` attributes {…}` with the attributes of `op` that are not `elided`, if there are any.
     pub fn attr_dict_with_keyword(&mut self, op: OpRef, elided: &[&str]) {
-        self.sorted_dict(" attributes ", inherent_attrs(op).collect(), op.discardable_attrs(), elided);
+        self.sorted_dict(" attributes ", shown_attrs(op, elided), op.discardable_attrs(), elided);
     }
 
     pub(super) fn sorted_dict(
@@ -139,6 +139,9 @@ impl Printer<'_> {
         others: &[(Sym, Attr)],
         elided: &[&str],
     ) {
+        if inherent.is_empty() && others.is_empty() {
+            return;
+        }
         let inherent = inherent.into_iter().map(|(name, value)| (name.as_bytes(), value));
         let all = inherent.chain(others.iter().map(|(name, value)| (name.bytes(), *value)));
         let mut entries: Vec<_> = all.filter(|entry| !elided.iter().any(|name| name.as_bytes() == entry.0)).collect();
@@ -214,7 +217,7 @@ impl Printer<'_> {
             self.put(")");
         }
         self.put(":");
-        let mut sources: Vec<_> = block.ir.predecessors(block.id).collect();
+        let mut sources: crate::Few<_> = block.ir.predecessors(block.id).collect();
         sources.sort_by_key(|&source| self.names.as_ref().map(|names| names.block_number(source)));
         match sources[..] {
             [] if number == 0 => {}
@@ -274,6 +277,10 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+fn shown_attrs(op: OpRef, elided: &[&str]) -> Vec<(&'static str, Attr)> {
+    inherent_attrs(op).filter(|entry| !elided.contains(&entry.0)).collect()
 }
 
 fn inherent_attrs(op: OpRef) -> impl Iterator<Item = (&'static str, Attr)> {

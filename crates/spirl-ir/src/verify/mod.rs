@@ -10,7 +10,20 @@ use crate::{
 
 /// Verifies `op` and everything in it.
 pub fn verify(context: &Context, op: OpRef) -> Result {
-    let mut verifier = Verifier::new(context, op.ir);
+    verify_from(context, op, false)?;
+    if op.ir.op_limit() == 1 {
+        op.ir.mark_checked();
+    }
+    Ok(())
+}
+
+/// As [`verify`], for an op that has been verified before. It skips each body that is as it was, in bodies that are.
+pub fn verify_changes(context: &Context, op: OpRef) -> Result {
+    verify_from(context, op, op.ancestors().all(|holder| holder.ir.is_intact()))
+}
+
+fn verify_from(context: &Context, op: OpRef, is_settled: bool) -> Result {
+    let mut verifier = Verifier { is_settled, ..Verifier::new(context, op.ir) };
     verifier.op(op)?;
     verifier.dominance_failure.map_or(Ok(()), Err)
 }
@@ -41,6 +54,8 @@ struct Verifier<'a> {
     /// The values whose definitions the walk has passed in the blocks it is in: nearly all uses are of those.
     visible: Vec<bool>,
     dominance: Dominance,
+    /// Whether this body and those around it are known to be as they were when last verified.
+    is_settled: bool,
     /// Reported only if nothing else is wrong.
     dominance_failure: Option<Error>,
 }
@@ -51,6 +66,7 @@ impl<'a> Verifier<'a> {
             context,
             visible: vec![false; ir.value_limit()],
             dominance: Dominance::default(),
+            is_settled: false,
             dominance_failure: None,
         }
     }
@@ -78,13 +94,21 @@ impl<'a> Verifier<'a> {
 
     fn op_contents(&mut self, op: OpRef) -> Result {
         match op.ir.inner(op.id) {
-            Some(inner) => Verifier::new(self.context, inner).regions(op, true).map(|()| inner.mark_checked())?,
+            Some(inner) if self.is_settled && inner.is_wholly_intact() => return Ok(()),
+            Some(inner) => {
+                let is_settled = self.is_settled && inner.is_intact();
+                Verifier { is_settled, ..Verifier::new(self.context, inner) }.regions(op, true)?;
+            }
             None => self.regions(op, false)?,
         }
         let def = op.def();
         let own = traits::verify_regions(op).and_then(|()| def.verify_regions.map_or(Ok(()), |check| check(op)));
         own.map_err(|error| with_current_op(error, op))?;
-        if def.has(Traits::SYMBOL_TABLE) { symbols::verify_table(op) } else { Ok(()) }
+        if def.has(Traits::SYMBOL_TABLE) {
+            symbols::verify_table(op)?;
+        }
+        op.ir.inner(op.id).into_iter().for_each(Body::mark_checked);
+        Ok(())
     }
 
     fn regions(&mut self, op: OpRef, is_isolated: bool) -> Result {
@@ -94,15 +118,25 @@ impl<'a> Verifier<'a> {
                 return Err(op.bare_error("entry block of region may not have predecessors"));
             }
             region.blocks().try_for_each(|block| self.block(op, region, block, &mut isolated))?;
+            // The first block's values stay in sight of the other blocks.
+            if let Some(entry) = region.entry().filter(|_| !is_isolated || region.ir.roots().len() > 1) {
+                self.hide(entry);
+            }
         }
         // Each isolated op is a task of its own, and all of them report.
         if let Some(first) = isolated.first() {
             let (context, ir) = (self.context, first.ir);
             let weight = isolated.iter().filter_map(|op| ir.inner(op.id)).map(Body::weight).sum();
-            let check = |op: OpRef| Verifier::new(context, &Body::default()).op(op);
+            let (is_settled, empty) = (self.is_settled, Body::default());
+            let check = |op: OpRef| Verifier { is_settled, ..Verifier::new(context, &empty) }.op(op);
             Error::collect(parallel::map(isolated, weight, check))?;
         }
         self.dominance_failure.take_if(|_| is_isolated).map_or(Ok(()), Err)
+    }
+
+    fn hide(&mut self, block: BlockRef) {
+        block.arguments().iter().for_each(|argument| self.visible[argument.index()] = false);
+        block.ops().for_each(|op| op.results().for_each(|result| self.visible[result.index()] = false));
     }
 
     fn block<'b>(
@@ -135,9 +169,8 @@ impl<'a> Verifier<'a> {
             }
             op.results().for_each(|result| self.visible[result.index()] = true);
         }
-        if ir.region_owner(region.id).is_some() || ir.has_many_blocks(region.id) {
-            let defined = block.arguments().iter().copied().chain(block.ops().flat_map(OpRef::results));
-            defined.for_each(|value| self.visible[value.index()] = false);
+        if ir.entry(region.id) != Some(block.id) {
+            self.hide(block);
         }
         if last.successors().iter().any(|&target| ir.region_of(target) != Some(region.id)) {
             return Err(last.error("branching to block of a different region"));
@@ -176,7 +209,13 @@ impl<'a> Verifier<'a> {
             .find(|&block| ir.region_of(block) == Some(region));
         let dominates = holder.is_some_and(|block| match block == home {
             true => ir.is_graph_region(region, op.outer.map(|outer| outer.def())),
-            false => self.dominance.tree(ir, region).dominates(home, block),
+            // Most uses are a few plain steps from the definition, and need no tree.
+            false => {
+                let only_way_in =
+                    |&block: &_| if let [branch] = *ir.branches_to(block) { ir.block_of(branch) } else { None };
+                std::iter::successors(Some(block), only_way_in).take(5).any(|earlier| earlier == home)
+                    || self.dominance.tree(ir, region).dominates(home, block)
+            }
         });
         // Nothing is asked of code that cannot run, as long as the value exists around it.
         let is_unreachable =
