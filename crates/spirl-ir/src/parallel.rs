@@ -27,6 +27,11 @@ fn pool() -> Option<&'static rayon::ThreadPool> {
     pool.as_ref().filter(|pool| pool.current_num_threads() > 1)
 }
 
+/// How many threads work is spread over.
+pub fn thread_count() -> usize {
+    pool().map_or(1, rayon::ThreadPool::current_num_threads)
+}
+
 /// Whether work on about `ops` ops would be spread over threads.
 pub fn is_worthwhile(ops: usize) -> bool {
     ops >= WORTHWHILE_OPS && pool().is_some()

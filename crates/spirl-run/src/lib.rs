@@ -1,7 +1,8 @@
-//! Runs kernels and host programs: in the interpreter, which also checks them, or on a Vulkan device.
+//! Runs kernels and host programs: in the interpreter, which also checks them, on the CPU, or on a Vulkan device.
 
 mod array;
 mod binding;
+mod cpu;
 pub mod interface;
 mod interp;
 mod npy;
@@ -10,5 +11,6 @@ mod vulkan;
 
 pub use array::Array;
 pub use binding::Binding;
+pub use cpu::compile_to_llvm_ir;
 pub use interp::can_run;
 pub use program::{Device, Job, Program};

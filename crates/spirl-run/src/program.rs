@@ -24,6 +24,8 @@ pub enum Device {
     Interpreter,
     /// The system's Vulkan driver.
     Vulkan,
+    /// This machine's cores and SIMD lanes, through the system's LLVM.
+    Cpu,
 }
 
 /// One dispatch to run.
@@ -52,7 +54,7 @@ pub struct Program<'a> {
     options: Options,
     /// Where its kernels run.
     pub device: Device,
-    /// The size of a subgroup in the interpreter, if not the target's.
+    /// The size of a subgroup in the interpreter and on the CPU, if not the target's.
     pub subgroup_size: Option<u32>,
     vulkan: OnceCell<Result<Vulkan, String>>,
 }
@@ -67,6 +69,11 @@ pub(crate) fn timed<T: Clone>(
     times.push(work(data)?);
     times.sort();
     Ok(times[times.len() / 2])
+}
+
+/// The size of a subgroup on the target of the module `op`.
+pub(crate) fn stated_subgroup_size(op: OpRef) -> u32 {
+    compile::target_of(op).unwrap_or_else(|| TargetEnv::lookup(op)).limit("subgroup_size").unwrap_or(32) as u32
 }
 
 fn stopwatch(work: impl FnOnce() -> Result) -> Result<Duration> {
@@ -162,12 +169,10 @@ impl<'a> Program<'a> {
     }
 
     fn dispatch(&self, op: OpRef, groups: [u32; 3], size: [u32; 3]) -> Dispatch {
-        let stated =
-            compile::target_of(op).unwrap_or_else(|| TargetEnv::lookup(op)).limit("subgroup_size").unwrap_or(32);
         Dispatch {
             groups,
             size,
-            subgroup: self.subgroup_size.unwrap_or(stated as u32).max(1),
+            subgroup: self.subgroup_size.unwrap_or_else(|| stated_subgroup_size(op)).max(1),
             index_bits: if self.options.wide_index { 64 } else { 32 },
         }
     }
@@ -249,6 +254,13 @@ impl<'a> Program<'a> {
                     stopwatch(|| interp::run_spirv_kernel(&module, entry, dispatch, inputs))
                 })
             }
+            Device::Cpu => crate::cpu::run(
+                module,
+                entry,
+                (groups, self.dispatch(module, groups, entry.size).subgroup),
+                inputs,
+                repeats,
+            ),
             Device::Vulkan => {
                 let vulkan = self
                     .vulkan

@@ -37,7 +37,7 @@ pub use ops::{
     graphs::*, groups::*, images::*, logical::*, matrices::*, memory::*, structure::*,
 };
 pub use passes::*;
-pub use specialize::specialize;
+pub use specialize::{specialize, specialize_body};
 use spirl_ir::Dialect;
 pub use types::{
     ArrayType, CooperativeMatrixType, Decorated, ImageArrayed, ImageDepth, ImageSampling, ImageType, Length,

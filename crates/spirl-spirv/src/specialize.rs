@@ -17,13 +17,22 @@ const MOST_MEMBERS: u32 = 1 << 16;
 /// Arrays get fixed lengths, and the workgroup size becomes a `LocalSize` mode. Only an `OpSpecConstantOp` that
 /// computes no number, such as an address, stays.
 pub fn specialize(module: &mut Module, values: &[(u32, Scalar)]) -> Result {
-    let top = module.op();
+    let mut body = module.ir.take_inner(module.top).unwrap_or_default();
+    let outcome = specialize_body(&mut body, &module.op(), values);
+    module.ir.set_inner(module.top, body);
+    outcome
+}
+
+/// As [`specialize`], for `body`, which has been taken out of the `spirv.module` `module`.
+pub fn specialize_body(body: &mut Body, module: &OpRef, values: &[(u32, Scalar)]) -> Result {
+    let ops = body.first_block().into_iter().flat_map(|block| body.ops(block));
+    let ops = ops.map(|id| OpRef { ir: body, id, outer: Some(module) });
     let mut specializer = Specializer { values, known: HashMap::new(), depth: 0 };
-    let found = top.children().filter_map(|op| Some((op, specializer.value(op)?)));
+    let found = ops.filter_map(|op| Some((op, specializer.value(op)?)));
     let found: Vec<_> = found.map(|(op, value)| (op.id, op.symbol_name(), value, is_workgroup_size(op))).collect();
     let mut substitution = Substitution::default();
     substitution.constants.extend(found.iter().filter_map(|&(_, name, value, _)| Some((name?, value))));
-    let body = module.ir.inner_mut(module.top);
+
     for function in body.isolated_ops() {
         replace_references(&mut Builder::new(body.inner_mut(function), None), &substitution.constants);
     }

@@ -180,19 +180,22 @@ fn verify_bitcast(op: OpRef) -> Result {
 }
 
 fn verify_constant(op: OpRef) -> Result {
+    let fits = op.attr("value").is_some_and(|value| holds_constant(op.result_type(), value));
+    ensure!(fits, op, "attribute and type are incompatible");
+    Ok(())
+}
+
+/// Whether `value` has as many numbers as a `ty`, and of the right type.
+pub fn holds_constant(mut ty: Type, value: Attr) -> bool {
     // The innermost type, and how many of those there are.
-    let (mut ty, mut count) = (op.result_type(), 1i64);
+    let mut count = 1i64;
     while let Some(&LlvmType::Array(length, element)) = LlvmType::of(ty) {
         (ty, count) = (element, count.saturating_mul(length as i64));
     }
-    let (own, count) = (
-        op.attr("value").and_then(Attr::ty).unwrap_or(Type::NONE),
-        count.saturating_mul(ty.element_count().unwrap_or(1)),
-    );
+    let (own, count) = (value.ty().unwrap_or(Type::NONE), count.saturating_mul(ty.element_count().unwrap_or(1)));
     let (given, wanted) = (own.element(), ty.element());
     // A float that LLVM lacks stands for its bits.
     let fits = given == wanted
         || wanted.is_signless() && given.is_scalar() && (!given.is_float() || given.width() == wanted.width());
-    ensure!(fits && own.element_count().unwrap_or(1) == count, op, "attribute and type are incompatible");
-    Ok(())
+    fits && own.element_count().unwrap_or(1) == count
 }

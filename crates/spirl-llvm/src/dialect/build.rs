@@ -106,3 +106,17 @@ pub fn construct(b: &mut Builder, ty: Type, members: impl IntoIterator<Item = Va
 pub fn broadcast(b: &mut Builder, value: Value, like: Type) -> Value {
     like.element_count().map_or(value, |count| construct(b, like.with_element(b.ty(value)), (0..count).map(|_| value)))
 }
+
+/// Combines what is at `address` with `value` in one step, in the strongest ordering. Gives what was there.
+pub fn atomic_update(b: &mut Builder, kind: AtomicUpdate, address: Value, value: Value) -> Value {
+    let attrs = [("bin_op", kind.attr()), ("ordering", AtomicOrdering::Sequential.attr())];
+    b.value_with(&ATOMIC_RMW, &[address, value], b.ty(value), &attrs)
+}
+
+/// As [`atomic_update`], but writes `value` only if `expected` is there.
+pub fn compare_exchange(b: &mut Builder, address: Value, expected: Value, value: Value) -> Value {
+    let attrs = ["success_ordering", "failure_ordering"].map(|name| (name, AtomicOrdering::Sequential.attr()));
+    let outcome =
+        b.value_with(&CMPXCHG, &[address, expected, value], structure(&[b.ty(value), Type::I1], false), &attrs);
+    extract(b, outcome, &[0])
+}

@@ -80,7 +80,7 @@ ops! { DIALECT;
 }
 
 /// The inputs and any result of the `llvm.func` op `op`.
-fn signature_of(op: OpRef) -> Option<(&'static [Type], Option<Type>)> {
+pub fn signature_of(op: OpRef) -> Option<(&'static [Type], Option<Type>)> {
     signature(op.attr("function_type")?.as_type()?)
 }
 

@@ -110,6 +110,44 @@ pub fn member_type(ty: Type, position: &[i64]) -> Option<Type> {
     })
 }
 
+/// How many members an array, a struct or a vector has.
+pub fn member_count(ty: Type) -> Option<u64> {
+    match LlvmType::of(ty) {
+        Some(&LlvmType::Array(count, _)) => Some(count),
+        Some(LlvmType::Struct { members, .. }) => Some(members.len() as u64),
+        _ => ty.element_count().map(|count| count as u64),
+    }
+}
+
+/// The distance between neighbours in an array of the LLVM type `ty`, and its alignment, on a 64-bit target.
+///
+/// Each boolean in a vector counts as a byte.
+pub fn size_and_alignment(ty: Type) -> (u64, u64) {
+    match LlvmType::of(ty) {
+        Some(&LlvmType::Array(count, element)) => {
+            let (size, alignment) = size_and_alignment(element);
+            (size.saturating_mul(count), alignment)
+        }
+        Some(LlvmType::Struct { members, is_packed }) => {
+            let (end, alignment) = members.iter().fold((0, 1), |(end, most), &member| {
+                let (size, own) = size_and_alignment(member);
+                let own = if *is_packed { 1 } else { own };
+                (aligned(end, own).saturating_add(size), most.max(own))
+            });
+            (aligned(end, alignment), alignment)
+        }
+        _ => {
+            let bits = u64::from(ty.element().storage_width().max(8)) * ty.element_count().unwrap_or(1) as u64;
+            (bits.div_ceil(8).next_power_of_two(), bits.div_ceil(8).next_power_of_two())
+        }
+    }
+}
+
+/// The least multiple of `alignment` from `offset` on.
+pub fn aligned(offset: u64, alignment: u64) -> u64 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX)
+}
+
 /// Whether `ty` is a pointer.
 pub fn is_pointer(ty: Type) -> bool {
     matches!(LlvmType::of(ty), Some(LlvmType::Pointer(_)))

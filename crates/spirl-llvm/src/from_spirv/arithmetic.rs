@@ -8,7 +8,6 @@ use spirl_ir::prelude::*;
 use spirl_pass::convert::Converted;
 use spirl_spirv::{self as spirv, cl, gl};
 
-use super::composites::elements;
 use super::{Cv, Row, compute, each};
 use crate::dialect::{self as llvm, intrinsics as intr};
 
@@ -67,7 +66,6 @@ pub(super) fn rows() -> Vec<Row> {
         (&spirv::I_SUB_BORROW, |cv, op| compute(cv, op, |b, x, ty| with_carry(b, &intr::USUB_WITH_OVERFLOW, x, ty))),
         (&spirv::S_MUL_EXTENDED, |cv, op| compute(cv, op, |b, x, ty| wide_product(b, x, ty, true))),
         (&spirv::U_MUL_EXTENDED, |cv, op| compute(cv, op, |b, x, ty| wide_product(b, x, ty, false))),
-        (&spirv::DOT, |cv, op| compute(cv, op, dot)),
         (&spirv::VECTOR_TIMES_SCALAR, |cv, op| {
             compute(cv, op, |b, x, ty| {
                 let factor = llvm::broadcast(b, x[1], ty);
@@ -98,7 +96,12 @@ pub(super) fn rows() -> Vec<Row> {
             })
         }),
     ];
-    let casts = [&spirv::BITCAST, &spirv::PTR_CAST_TO_GENERIC, &spirv::GENERIC_CAST_TO_PTR];
+    let casts = [
+        &spirv::BITCAST,
+        &spirv::PTR_CAST_TO_GENERIC,
+        &spirv::GENERIC_CAST_TO_PTR,
+        &spirv::GENERIC_CAST_TO_PTR_EXPLICIT,
+    ];
     (rows.into_iter().chain(each(TWINS.keys().copied(), twin)))
         .chain(each(casts, |cv, op| compute(cv, op, reinterpret)))
         .chain(each([&gl::INVERSE_SQRT, &cl::RSQRT], |cv, op| compute(cv, op, inverse_root)))
@@ -111,7 +114,7 @@ pub(super) fn rows() -> Vec<Row> {
 }
 
 fn twin(cv: &mut Cv, op: OpRef) -> Converted {
-    let (def, predicate) = TWINS[op.def()];
+    let (def, predicate) = TWINS[super::own_def(op)];
     compute(cv, op, |b, operands, ty| {
         b.value_with(def, operands, ty, predicate.map(|attr| ("predicate", attr)).as_slice())
     })
@@ -162,11 +165,6 @@ fn with_carry(b: &mut Builder, intrinsic: &'static OpDef, x: &[Value], ty: Type)
 fn wide_product(b: &mut Builder, x: &[Value], ty: Type, signed: bool) -> Value {
     let halves = llvm::wide_product(b, x[0], x[1], signed);
     llvm::construct(b, ty, halves)
-}
-
-fn dot(b: &mut Builder, x: &[Value], _: Type) -> Value {
-    let products = b.apply(&llvm::FMUL, x);
-    elements(b, products).into_iter().reduce(|sum, product| b.apply(&llvm::FADD, &[sum, product])).unwrap_or(products)
 }
 
 fn convert_float(b: &mut Builder, x: &[Value], ty: Type) -> Value {

@@ -2,15 +2,16 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
-use spirl_spirv::{self as spirv, Special, SpirvType};
+use spirl_spirv::{self as spirv, Replicated, Special, SpirvType, Typed};
 
-use super::{Cv, Row, compute};
+use super::{AddressSpaces, Cv, Row, compute};
 use crate::dialect as llvm;
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
         (&spirv::CONSTANT, literal),
         (&spirv::CONSTANT_COMPOSITE, literal),
+        (&spirv::EXT_CONSTANT_COMPOSITE_REPLICATE, literal),
         (&spirv::UNDEF, |cv, op| cv.rename(op, &llvm::UNDEF).map(drop)),
         (&spirv::COMPOSITE_EXTRACT, |cv, op| {
             compute(cv, op, |b, x, _| llvm::extract(b, x[0], &integers(op, "indices")))
@@ -25,35 +26,46 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
+/// The numbers in the attribute `name`, or among the literals of a regular op.
 fn integers(op: OpRef, name: &str) -> Few<i64> {
-    op.attr(name).and_then(Attr::as_array).unwrap_or_default().iter().filter_map(|item| item.as_i64()).collect()
+    let items = op.attr(name).or(op.attr("literals")).and_then(Attr::as_array).unwrap_or_default();
+    items.iter().filter_map(|item| item.as_i64()).map(|number| (number as i32).into()).collect()
 }
 
-fn literal(cv: &mut Cv, op: OpRef) -> Converted {
-    let value = constant(cv, op.attr("value"), op.result_type())?;
+pub(super) fn literal(cv: &mut Cv, op: OpRef) -> Converted {
+    let value = op.attr("value").unwrap_or(Special::Null.attr());
+    let value = if op.is(&spirv::EXT_CONSTANT_COMPOSITE_REPLICATE) { Replicated(value).attr() } else { value };
+    let value = constant(&mut cv.b, cv.state.spaces, value, op.result_type())?;
     cv.replace(op, &[value])
 }
 
-fn constant(cv: &mut Cv, value: Option<Attr>, source: Type) -> Converted<Value> {
-    let (ty, Some(value)) = (cv.convert_type(source)?, value) else { return refuse("a member of it is not a literal") };
+/// The constant `value` of the SPIR-V type `source`.
+pub(super) fn constant(b: &mut Builder, spaces: AddressSpaces, value: Attr, source: Type) -> Converted<Value> {
+    if let Some(typed) = value.downcast::<Typed>() {
+        return constant(b, spaces, typed.value, source);
+    }
+    let ty = spaces.value_type(source)?;
     if let Some(special) = value.downcast::<Special>() {
-        return Ok(cv.value(if *special == Special::Null { &llvm::ZERO } else { &llvm::UNDEF }, &[], ty));
+        return Ok(b.value(if *special == Special::Null { &llvm::ZERO } else { &llvm::UNDEF }, &[], ty));
     }
     let plain = match value.as_dense() {
         Some(dense) if ty.is_vector() => Some(Attr::new(AttrKind::Dense(dense.reshape(ty)))),
         _ => value.as_splat().filter(|_| ty.is_scalar()).map(|scalar| Attr::splat(ty, scalar)),
     };
     if let Some(plain) = plain {
-        return Ok(llvm::constant(cv, plain));
+        return Ok(llvm::constant(b, plain));
     }
     let Some(count) = source.member_count() else { return refuse("its value is not a literal") };
-    let member = |index| constant(cv, spirv::member_of(value, source, index), source.member(index).unwrap_or(source));
+    let member = |index| match spirv::member_of(value, source, index).zip(source.member(index)) {
+        Some((member, ty)) => constant(b, spaces, member, ty),
+        None => refuse("a member of it is not a literal"),
+    };
     let members = (0..count).map(member).collect::<Converted<Vec<_>>>()?;
-    Ok(llvm::construct(cv, ty, members))
+    Ok(llvm::construct(b, ty, members))
 }
 
 /// The elements of a vector, or a scalar alone.
-pub(super) fn elements(b: &mut Builder, value: Value) -> Few<Value> {
+fn elements(b: &mut Builder, value: Value) -> Few<Value> {
     match b.ty(value).element_count() {
         Some(count) => (0..count).map(|index| llvm::extract(b, value, &[index])).collect(),
         None => [value][..].into(),

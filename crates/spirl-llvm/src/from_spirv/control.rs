@@ -64,8 +64,16 @@ pub(super) fn flatten_constructs(b: &mut Builder) {
             b.erase(op);
         } else if b.is(op, &spirv::SELECTION) || b.is(op, &spirv::LOOP) {
             flatten(b.before(op), op);
+        } else if b.is(op, &spirv::SPEC_CONSTANT_OPERATION) {
+            unwrap_operation(b, op);
         }
     }
+}
+
+fn unwrap_operation(b: &mut Builder, op: Op) -> Option<()> {
+    let wrapped = b.first_op(b.entry_of(op, 0)?)?;
+    b.move_op(wrapped, Position::Before(op));
+    b.replace_by(op, wrapped)
 }
 
 fn flatten(b: &mut Builder, op: Op) -> Option<()> {

@@ -1,103 +1,110 @@
-//! Variables, addresses, loads, stores and atomics.
+//! Variables, access chains, loads, stores and atomics.
 
 use spirl_ir::prelude::*;
-use spirl_pass::convert::{Converted, refuse};
+use spirl_pass::convert::{Converted, Pattern, refuse};
 use spirl_spirv::{self as spirv, MemoryAccess, SpirvType};
 
-use super::{Cv, Row, each};
-use crate::dialect::{self as llvm, AtomicOrdering, AtomicUpdate, DYNAMIC_INDEX, LlvmType};
+use super::places::{Place, boolean_in_vector, chain_indices, element_pointer};
+use super::{Cv, FromSpirv, calls, compute};
+use crate::dialect::{self as llvm, AtomicOrdering, AtomicUpdate as Update, DYNAMIC_INDEX, LlvmType};
+use crate::expr::Code;
 
-#[rustfmt::skip]
-static UPDATES: [(&OpDef, AtomicUpdate); 13] = [
-    (&spirv::ATOMIC_AND, AtomicUpdate::And), (&spirv::ATOMIC_OR, AtomicUpdate::Or), (&spirv::ATOMIC_XOR, AtomicUpdate::Xor),
-    (&spirv::ATOMIC_I_ADD, AtomicUpdate::Add), (&spirv::ATOMIC_I_SUB, AtomicUpdate::Sub),
-    (&spirv::ATOMIC_I_INCREMENT, AtomicUpdate::Add), (&spirv::ATOMIC_I_DECREMENT, AtomicUpdate::Sub),
-    (&spirv::ATOMIC_S_MIN, AtomicUpdate::Min), (&spirv::ATOMIC_S_MAX, AtomicUpdate::Max),
-    (&spirv::ATOMIC_U_MIN, AtomicUpdate::UMin), (&spirv::ATOMIC_U_MAX, AtomicUpdate::UMax),
-    (&spirv::ATOMIC_EXCHANGE, AtomicUpdate::Exchange), (&spirv::EXT_ATOMIC_F_ADD, AtomicUpdate::FAdd),
-];
-
-pub(super) fn rows() -> Vec<Row> {
-    let rows: [Row; 5] = [
-        (&spirv::VARIABLE, variable),
-        (&spirv::ACCESS_CHAIN, access_chain),
-        (&spirv::LOAD, access),
-        (&spirv::STORE, access),
-        (&spirv::MEMORY_BARRIER, |cv, _| {
+/// The pattern of the instruction `name`, whichever op stands for it.
+pub(super) fn pattern(name: &str) -> Option<Pattern<FromSpirv>> {
+    Some(match name {
+        "Variable" => variable,
+        "AccessChain" | "InBoundsAccessChain" | "PtrAccessChain" | "InBoundsPtrAccessChain" => access_chain,
+        "Load" => load,
+        "Store" => store,
+        "CopyMemory" => |cv, op| {
+            let (target, source) = (Place::of(cv, op, 0)?, Place::of(cv, op, 1)?);
+            let (reads, writes) = (qualifier(cv, op, 1, "source_"), qualifier(cv, op, 0, ""));
+            let value = source.read(cv, &reads)?;
+            target.write(cv, value, &writes)
+        },
+        "CopyMemorySized" => copy_bytes,
+        "ArrayLength" => array_length,
+        "PtrDiff" => |cv, op| {
+            let stride = element_stride(cv, op.operand_type(0))?;
+            compute(cv, op, |b, x, ty| {
+                let code = Code::at(b);
+                let [end, start] = [x[0], x[1]].map(|pointer| code.wrap(pointer).cast(&llvm::PTRTOINT, Type::I64));
+                (end - start).binary(&llvm::SDIV, stride.max(1)).resize(ty, true).value
+            })
+        },
+        "SizeOf" => |cv, op| {
+            let size = cv.state.spaces.size_in_memory(op.operand_type(0).pointee())?;
+            compute(cv, op, |b, _, ty| llvm::splat(b, ty, size as i64))
+        },
+        "MemoryBarrier" => |cv, _| {
             cv.op_with(&llvm::FENCE, &[], &[], &[("ordering", AtomicOrdering::Sequential.attr())]);
             Ok(())
-        }),
-    ];
-    let exchanges = each([&spirv::ATOMIC_COMPARE_EXCHANGE, &spirv::ATOMIC_COMPARE_EXCHANGE_WEAK], compare_exchange);
-    rows.into_iter().chain(each(UPDATES.map(|row| row.0), update)).chain(exchanges).collect()
+        },
+        "AtomicLoad" => |cv, op| {
+            let value = Place::of(cv, op, 0)?.read(cv, &make_atomic)?;
+            cv.replace(op, &[value])
+        },
+        "AtomicStore" => |cv, op| {
+            let value = cv.operand(op, op.operands().len() - 1)?;
+            Place::of(cv, op, 0)?.write(cv, value, &make_atomic)
+        },
+        "AtomicFlagClear" => |cv, op| {
+            let zero = llvm::splat(cv, Type::I32, 0);
+            Place::of(cv, op, 0)?.write(cv, zero, &make_atomic)
+        },
+        "AtomicFlagTestAndSet" => |cv, op| {
+            compute(cv, op, |b, x, _| {
+                let one = llvm::splat(b, Type::I32, 1);
+                let old = llvm::atomic_update(b, Update::Exchange, x[0], one);
+                Code::at(b).wrap(old).ne(0).value
+            })
+        },
+        "AtomicCompareExchange" | "AtomicCompareExchangeWeak" => {
+            |cv, op| compute(cv, op, |b, x, _| llvm::compare_exchange(b, x[0], x[x.len() - 1], x[x.len() - 2]))
+        }
+        "AtomicIIncrement" => |cv, op| update(cv, op, Update::Add, Some(1)),
+        "AtomicIDecrement" => |cv, op| update(cv, op, Update::Sub, Some(1)),
+        "AtomicIAdd" => |cv, op| update(cv, op, Update::Add, None),
+        "AtomicISub" => |cv, op| update(cv, op, Update::Sub, None),
+        "AtomicAnd" => |cv, op| update(cv, op, Update::And, None),
+        "AtomicOr" => |cv, op| update(cv, op, Update::Or, None),
+        "AtomicXor" => |cv, op| update(cv, op, Update::Xor, None),
+        "AtomicSMin" => |cv, op| update(cv, op, Update::Min, None),
+        "AtomicSMax" => |cv, op| update(cv, op, Update::Max, None),
+        "AtomicUMin" => |cv, op| update(cv, op, Update::UMin, None),
+        "AtomicUMax" => |cv, op| update(cv, op, Update::UMax, None),
+        "AtomicExchange" => |cv, op| update(cv, op, Update::Exchange, None),
+        "AtomicFAddEXT" => |cv, op| update(cv, op, Update::FAdd, None),
+        "AtomicFMinEXT" => |cv, op| update(cv, op, Update::FMin, None),
+        "AtomicFMaxEXT" => |cv, op| update(cv, op, Update::FMax, None),
+        _ => return None,
+    })
 }
 
 fn variable(cv: &mut Cv, op: OpRef) -> Converted {
-    let (initial, ty, held) =
-        (cv.operands(op)?, cv.result_type(op)?, cv.state.spaces.storage_type(op.result_type().pointee())?);
-    let count = llvm::splat(cv, Type::I32, 1);
+    let (initial, ty, source) = (cv.operands(op)?, cv.result_type(op)?, op.result_type().pointee());
+    let (held, count) = (cv.state.spaces.storage_type(source)?, llvm::splat(cv, Type::I32, 1));
     let address = cv.value_with(&llvm::ALLOCA, &[count], ty, &[("elem_type", Attr::of_type(held))]);
-    initial.into_iter().for_each(|value| _ = cv.op(&llvm::STORE, &[value, address], &[]));
+    initial.into_iter().try_for_each(|value| Place::new(address, source).write(cv, value, &|_, _, _| {}))?;
     cv.replace(op, &[address])
 }
 
-fn element_pointer(
-    b: &mut Builder,
-    operands: &[Value],
-    element: Type,
-    indices: impl IntoIterator<Item = i64>,
-) -> Value {
-    let attrs = [("elem_type", Attr::of_type(element)), ("rawConstantIndices", Attr::dense_array(Type::I32, indices))];
-    b.value_with(&llvm::GET_ELEMENT_PTR, operands, b.ty(operands[0]), &attrs)
+/// The bytes that arithmetic on a pointer of type `ty` steps by.
+fn element_stride(cv: &Cv, ty: Type) -> Converted<u64> {
+    match ty.as_pointer().map_or(0, |pointer| pointer.stride) {
+        0 => cv.state.spaces.size_in_memory(ty.pointee()),
+        stride => Ok(stride.into()),
+    }
 }
 
-/// Steps by bytes through the types whose layout is not LLVM's, and from the first that is, by type.
 fn access_chain(cv: &mut Cv, op: OpRef) -> Converted {
-    let (spaces, mut address, mut ty, mut indices) =
-        (cv.state.spaces, cv.operand(op, 0)?, op.operand_type(0).pointee(), &op.operands()[1..]);
-    while let [index, rest @ ..] = indices {
-        if let Ok(natural) = spaces.memory_type(ty) {
-            address = typed_chain(cv, op, address, natural, indices)?;
-            break;
-        }
-        let member =
-            ty.as_struct().and_then(|structure| structure.members.get(spirv::constant_index(op.ir, *index)? as usize));
-        (address, ty) = match (ty.as_array(), member.and_then(|member| Some((member, member.offset?)))) {
-            (Some(array), _) => {
-                let (index, step) = (cv.get(op, *index)?, llvm::array(spaces.stride(array)?, Type::I8));
-                (element_pointer(cv, &[address, index], step, [DYNAMIC_INDEX]), array.element)
-            }
-            (_, Some((member, offset))) => {
-                spaces.check_matrix_layout(member)?;
-                let offset = llvm::splat(cv, Type::I64, offset.into());
-                (element_pointer(cv, &[address, offset], Type::I8, [DYNAMIC_INDEX]), member.ty)
-            }
-            _ => return spaces.memory_type(ty).map(drop),
-        };
-        indices = rest;
+    let (mut base, indices) = (Place::of(cv, op, 0)?, chain_indices(op).unwrap_or_default());
+    if indices.len() + 1 < op.operands().len() {
+        let (count, element) = (cv.operand(op, 1)?, llvm::array(element_stride(cv, op.operand_type(0))?, Type::I8));
+        base.address = element_pointer(cv, &[base.address, count], element, &[DYNAMIC_INDEX]);
     }
+    let address = base.follow(cv, op, indices)?;
     cv.replace(op, &[address])
-}
-
-fn typed_chain(cv: &mut Cv, op: OpRef, base: Value, whole: Type, indices: &[Value]) -> Converted<Value> {
-    let index_type = cv.convert_type(op.ty(indices[0]))?;
-    let (mut operands, mut raw, mut ty) = (vec![base, llvm::splat(cv, index_type, 0)], vec![DYNAMIC_INDEX], whole);
-    for &index in indices {
-        let member = spirv::constant_index(op.ir, index).map(i64::from);
-        let (step, inner) =
-            match (LlvmType::of(ty), member.and_then(|member| Some((member, llvm::member_type(ty, &[member])?)))) {
-                (Some(&LlvmType::Array(_, element)), _) => (DYNAMIC_INDEX, element),
-                (_, Some(member)) => member,
-                (None, _) if ty.element() != Type::I1 => (DYNAMIC_INDEX, ty.element()),
-                _ => return refuse(format_args!("a part of '{ty}' has no address")),
-            };
-        if step == DYNAMIC_INDEX {
-            operands.push(cv.get(op, index)?);
-        }
-        raw.push(step);
-        ty = inner;
-    }
-    Ok(element_pointer(cv, &operands, whole, raw))
 }
 
 /// The size of the smallest element of any vector in the LLVM type `ty`.
@@ -111,46 +118,88 @@ fn vector_element_size(ty: Type) -> Option<u32> {
     }
 }
 
-fn access(cv: &mut Cv, op: OpRef) -> Converted {
-    let (mut operands, results, held) =
-        (cv.operands(op)?, cv.result_types(op)?, cv.convert_type(op.operand_type(0).pointee())?);
-    operands.reverse();
-    let new = cv.op(if op.is(&spirv::LOAD) { &llvm::LOAD } else { &llvm::STORE }, &operands, &results);
-    let flags = MemoryAccess::of(op.attr("memory_access")).unwrap_or(MemoryAccess::None);
+/// What gives a load or a store the memory operands that `op` has, under `prefix`, for its operand `pointer`.
+fn qualifier(cv: &Cv, op: OpRef, pointer: usize, prefix: &str) -> impl Fn(&mut Builder, Op, Type) + use<> {
+    let literals = op.attr("literals").and_then(Attr::as_array).unwrap_or_default();
+    let flags = MemoryAccess::of(op.attr(&format!("{prefix}memory_access")));
+    let flags = flags.or(literals.iter().find_map(|&literal| MemoryAccess::of(literal))).unwrap_or(MemoryAccess::None);
     // Any flag of the Vulkan memory model means that other invocations see the access.
     let is_shared = MemoryAccess::Volatile | MemoryAccess::MakePointerAvailable | MemoryAccess::MakePointerVisible;
-    cv.set_attr(new, "volatile_", flags.has(is_shared).then(Attr::unit));
-    cv.set_attr(new, "nontemporal", flags.has(MemoryAccess::Nontemporal).then(Attr::unit));
-    // LLVM would take a vector to be aligned to its whole size, which SPIR-V does not promise.
-    let is_own_variable = op.ir.defined_by(op.operand(0), &spirv::VARIABLE).is_some();
-    let implied = vector_element_size(held).filter(|_| !is_own_variable).map(i64::from);
-    cv.set_attr(new, "alignment", op.int_attr("alignment").or(implied).map(Attr::i64));
-    cv.replace_by(op, new)
+    let is_own_variable = op.ir.defined_by(op.operand(pointer), &spirv::VARIABLE).is_some();
+    let stated = op.int_attr(&format!("{prefix}alignment"));
+    let whole = cv.state.spaces.memory_type(op.operand_type(pointer).pointee()).ok();
+    move |b, new, held| {
+        b.set_attr(new, "volatile_", flags.has(is_shared).then(Attr::unit));
+        b.set_attr(new, "nontemporal", flags.has(MemoryAccess::Nontemporal).then(Attr::unit));
+        // LLVM would take a vector to be aligned to its whole size, which SPIR-V does not promise.
+        let implied = vector_element_size(held).filter(|_| !is_own_variable).map(i64::from);
+        // A stated alignment is that of the whole, and not of its parts.
+        b.set_attr(new, "alignment", stated.filter(|_| Some(held) == whole).or(implied).map(Attr::i64));
+    }
+}
+
+fn load(cv: &mut Cv, op: OpRef) -> Converted {
+    let (address, finish) = (cv.operand(op, 0)?, qualifier(cv, op, 0, ""));
+    let value = match boolean_in_vector(op, op.operand(0)) {
+        Some((ty, index)) => {
+            let operands = [Place::new(address, ty).read(cv, &finish)?, cv.get(op, index)?];
+            cv.value(&llvm::EXTRACT_ELEMENT, &operands, Type::I1)
+        }
+        None => Place::of(cv, op, 0)?.read(cv, &finish)?,
+    };
+    cv.replace(op, &[value])
+}
+
+fn store(cv: &mut Cv, op: OpRef) -> Converted {
+    let (address, value, finish) = (cv.operand(op, 0)?, cv.operand(op, 1)?, qualifier(cv, op, 0, ""));
+    let Some((ty, index)) = boolean_in_vector(op, op.operand(0)) else {
+        return Place::of(cv, op, 0)?.write(cv, value, &finish);
+    };
+    let operands = [Place::new(address, ty).read(cv, &finish)?, value, cv.get(op, index)?];
+    let changed = cv.apply(&llvm::INSERT_ELEMENT, &operands);
+    Place::new(address, ty).write(cv, changed, &finish)
+}
+
+fn copy_bytes(cv: &mut Cv, op: OpRef) -> Converted {
+    let (operands, first_new) = (cv.operands(op)?, cv.op_limit());
+    let (size, code) = (spirv::constant_index(op.ir, op.operand(2)), Code::at(&mut cv.b));
+    let [target, source, count] = [0, 1, 2].map(|index| code.wrap(operands[index]));
+    match size.filter(|&size| size <= 1 << 12) {
+        Some(size) => target.store(source.load(llvm::array(size.into(), Type::I8))),
+        None => {
+            let [target, source] = [target, source].map(|pointer| pointer.cast(&llvm::ADDRSPACECAST, llvm::pointer(0)));
+            code.call("memmove", &[target, source, count.resize(Type::I64, false)], Some(llvm::pointer(0)));
+        }
+    }
+    calls::note_calls(cv, first_new);
+    Ok(())
+}
+
+fn array_length(cv: &mut Cv, op: OpRef) -> Converted {
+    let block = op.operand_type(0).pointee().as_struct();
+    let Some((block, array)) = block.and_then(|block| Some((block, block.members.last()?.ty.as_array()?))) else {
+        return refuse("it does not point to a struct that ends in an array");
+    };
+    let (start, stride) = (cv.state.spaces.offset(block, block.members.len() - 1)?, cv.state.spaces.stride(array)?);
+    let first_new = cv.op_limit();
+    compute(cv, op, |b, x, ty| {
+        let code = Code::at(b);
+        let size = code.call(calls::BUFFER_SIZE, &[code.wrap(x[0])], Some(Type::I64)).expect("the call has a result");
+        ((size - start) / stride.max(1)).unless(size.below(start), 0).resize(ty, false).value
+    })?;
+    calls::note_calls(cv, first_new);
+    Ok(())
 }
 
 /// Every atomic gets the strongest ordering, which is right for any semantics.
-fn update(cv: &mut Cv, op: OpRef) -> Converted {
-    let kind = UPDATES.iter().find(|row| op.is(row.0)).map_or(AtomicUpdate::Exchange, |row| row.1);
-    super::compute(cv, op, |b, operands, ty| {
-        let value = operands.get(1).copied().unwrap_or_else(|| llvm::splat(b, ty, 1));
-        b.value_with(
-            &llvm::ATOMIC_RMW,
-            &[operands[0], value],
-            ty,
-            &[("bin_op", kind.attr()), ("ordering", AtomicOrdering::Sequential.attr())],
-        )
-    })
+fn make_atomic(b: &mut Builder, access: Op, held: Type) {
+    b.set_attr(access, "ordering", AtomicOrdering::Sequential.attr());
+    b.set_attr(access, "alignment", Attr::i64(llvm::size_and_alignment(held).0 as i64));
 }
 
-fn compare_exchange(cv: &mut Cv, op: OpRef) -> Converted {
-    super::compute(cv, op, |b, operands, ty| {
-        let attrs = ["success_ordering", "failure_ordering"].map(|name| (name, AtomicOrdering::Sequential.attr()));
-        let outcome = b.value_with(
-            &llvm::CMPXCHG,
-            &[operands[0], operands[2], operands[1]],
-            llvm::structure(&[ty, Type::I1], false),
-            &attrs,
-        );
-        llvm::extract(b, outcome, &[0])
+fn update(cv: &mut Cv, op: OpRef, kind: Update, by: Option<i64>) -> Converted {
+    compute(cv, op, |b, x, ty| {
+        let value = by.map_or(x[x.len() - 1], |by| llvm::splat(b, ty, by));
+        llvm::atomic_update(b, kind, x[0], value)
     })
 }

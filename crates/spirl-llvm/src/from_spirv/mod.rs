@@ -2,21 +2,24 @@
 
 mod arithmetic;
 mod bits;
+pub mod calls;
 mod composites;
 mod control;
-mod groups;
+mod formulas;
 mod memory;
 mod module;
+mod places;
+
 mod types;
 
 use std::sync::LazyLock;
 
 use spirl_ir::prelude::*;
 use spirl_ir::{Diagnostic, Severity};
-use spirl_pass::convert::{Conversion, Converted, Converter, Legality, Pattern, convert};
+use spirl_pass::convert::{Conversion, Converted, Converter, Legality, Pattern, Refusal, convert};
 use spirl_pass::greedy::Table;
 use spirl_pass::{OptionDef, OptionKind, Pass, PassDef, for_each_body};
-use spirl_spirv as spirv;
+use spirl_spirv::{self as spirv, Instruction};
 
 /// Runs [`convert_spirv`].
 pub static CONVERT_SPIRV_TO_LLVM: PassDef =
@@ -51,23 +54,39 @@ pub enum AddressSpaces {
 pub fn convert_spirv(ir: &mut Body, owner: &OpRef, spaces: AddressSpaces) -> Result {
     for_each_body(ir, owner, &|b| {
         module::name_bindings(b);
+        let is_specialized = |op| spirv::referenced_type(b.view(op)).is_some();
+        match b.outer.filter(|owner| owner.is(&spirv::MODULE) && b.walk().any(is_specialized)) {
+            Some(module) => spirv::specialize_body(b.ir, module, &[]),
+            None => Ok(()),
+        }
+    })?;
+    lower(FromSpirv::new(spaces, false), ir, owner)
+}
+
+/// Lowers `ir`, the body of a `spirv.module`, but for its barriers and group ops, which keep their kind.
+pub fn convert_for_dispatch(ir: &mut Body, module: &OpRef) -> Result {
+    lower(FromSpirv::new(AddressSpaces::Flat, true), ir, module)
+}
+
+fn lower(state: FromSpirv, ir: &mut Body, owner: &OpRef) -> Result {
+    for_each_body(ir, owner, &|b| {
         control::flatten_constructs(b);
         Ok(())
     })?;
-    convert(FromSpirv::new(spaces), ir, owner).map(drop)
+    convert(state, ir, owner).map(drop)
 }
 
 /// The conversion's state for one body.
 struct FromSpirv {
     spaces: AddressSpaces,
+    keeps_collectives: bool,
     types: HashMap<Type, Type>,
-    /// The built-in functions that it calls, with their types.
-    builtins: Vec<(Sym, Type)>,
+    declarations: Vec<calls::Declaration>,
 }
 
 impl FromSpirv {
-    fn new(spaces: AddressSpaces) -> Self {
-        Self { spaces, types: HashMap::new(), builtins: Vec::new() }
+    fn new(spaces: AddressSpaces, keeps_collectives: bool) -> Self {
+        Self { spaces, keeps_collectives, types: HashMap::new(), declarations: Vec::new() }
     }
 }
 
@@ -75,9 +94,30 @@ type Cv<'a> = Converter<'a, FromSpirv>;
 type Row = (&'static OpDef, Pattern<FromSpirv>);
 
 static PATTERNS: LazyLock<Table<Pattern<FromSpirv>>> = LazyLock::new(|| {
-    let all = [arithmetic::rows, bits::rows, composites::rows, control::rows, groups::rows, memory::rows, module::rows];
+    let all = [arithmetic::rows, bits::rows, composites::rows, control::rows, module::rows];
     Table::new(all.into_iter().flat_map(|rows| rows()))
 });
+
+/// The kind of `op`, or MLIR's op for the same instruction if it is a regular op.
+fn own_def(op: OpRef) -> &'static OpDef {
+    Instruction::of(op.def()).filter(|it| it.is_regular()).and_then(Instruction::own_op).unwrap_or(op.def())
+}
+
+/// The pattern of the ops that have no row, which goes by the instruction that they stand for.
+fn by_instruction(cv: &mut Cv, op: OpRef) -> Converted {
+    let Some(instruction) = Instruction::of(op.def()) else { return Err(Refusal::default()) };
+    let set = op.attr("literals").and_then(|literals| literals.as_array()?.first()?.as_str());
+    let row = PATTERNS.get(own_def(op)).first().copied();
+    match (instruction.row.name, row.or_else(|| memory::pattern(instruction.row.name))) {
+        (_, Some(pattern)) => pattern(cv, op),
+        ("Nop" | "LifetimeStart" | "LifetimeStop" | "AssumeTrueKHR" | "prefetch", _) => Ok(()),
+        ("ExtInst", _) if set.is_some_and(|set| set.starts_with("NonSemantic.") || set.contains("DebugInfo")) => Ok(()),
+        ("ConstantNull", _) => composites::literal(cv, op),
+        ("printf", _) => calls::print(cv, op),
+        (name, _) if calls::is_collective(name) => calls::call_built_in(cv, op, instruction),
+        _ => formulas::convert(cv, op, instruction),
+    }
+}
 
 /// Rows that give all of `defs` one pattern.
 fn each(defs: impl IntoIterator<Item = &'static OpDef>, pattern: Pattern<FromSpirv>) -> impl Iterator<Item = Row> {
@@ -106,11 +146,11 @@ impl Conversion for FromSpirv {
     }
 
     fn patterns(&self, def: &OpDef) -> &[Pattern<Self>] {
-        PATTERNS.get(def)
+        Some(PATTERNS.get(def)).filter(|rows| !rows.is_empty()).unwrap_or(&[by_instruction])
     }
 
     fn enter(&self, _: OpRef) -> Option<Self> {
-        Some(Self::new(self.spaces))
+        Some(Self::new(self.spaces, self.keeps_collectives))
     }
 
     fn convert_body(cv: &mut Cv, owner: OpRef, regions: &[RegionRef]) -> Converted {
@@ -121,6 +161,6 @@ impl Conversion for FromSpirv {
     }
 
     fn leave(cv: &mut Cv, inner: Self, op: Op) {
-        inner.builtins.into_iter().for_each(|(name, ty)| groups::declare(cv, op, name, ty));
+        inner.declarations.into_iter().for_each(|declaration| calls::declare(cv, op, declaration));
     }
 }

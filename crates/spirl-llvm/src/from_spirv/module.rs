@@ -3,8 +3,9 @@
 use spirl_ir::builtin;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
-use spirl_spirv::{self as spirv, ExecutionMode, FunctionControl, SpirvType, StorageClass};
+use spirl_spirv::{self as spirv, ExecutionMode, FunctionControl, Special, SpirvType, StorageClass, Typed};
 
+use super::composites::constant;
 use super::{Cv, Row};
 use crate::dialect::{self as llvm, Access, Linkage, MemoryEffects};
 
@@ -14,6 +15,13 @@ pub(super) fn rows() -> Vec<Row> {
         (&spirv::FUNC, function),
         (&spirv::GLOBAL_VARIABLE, global),
         (&spirv::ENTRY_POINT, |_, _| Ok(())),
+        // What is left of these after specialization is debug information, or is refused where it is used.
+        (&spirv::GLOBAL, |_, _| Ok(())),
+        (&spirv::REFERENCE_OF, |_, op| {
+            // What has no type is debug information.
+            if op.result_type() == Type::NONE { Ok(()) } else { refuse("its value cannot be worked out") }
+        }),
+        (&spirv::EXECUTION_MODE_ID, execution_mode),
         (&spirv::EXECUTION_MODE, execution_mode),
         (&spirv::ADDRESS_OF, |cv, op| {
             let new = cv.rename(op, &llvm::ADDRESS_OF)?;
@@ -48,7 +56,10 @@ fn module(cv: &mut Cv, op: OpRef) -> Converted {
 
 fn function(cv: &mut Cv, op: OpRef) -> Converted {
     let Some(signature) = op.signature() else { return refuse("it has no signature") };
-    let mut convert = |types: &[Type]| types.iter().map(|&ty| cv.convert_type(ty)).collect::<Converted<Few<_>>>();
+    let is_inside = op.parent().is_some_and(|parent| parent.is(&spirv::MODULE));
+    let (spaces, is_exported) = (cv.state.spaces, !is_inside || op.attr("linkage_attributes").is_some());
+    let convert = |&ty: &Type| if is_exported { spaces.exported_type(ty) } else { spaces.value_type(ty) };
+    let convert = |types: &[Type]| types.iter().map(convert).collect::<Converted<Few<_>>>();
     let ty = llvm::function(&convert(&signature.inputs)?, convert(&signature.results)?.first().copied());
     let new = cv.op_with(&llvm::FUNC, &[], &[], &[("function_type", Attr::of_type(ty))]);
     cv.set_attr(new, "sym_name", op.attr("sym_name"));
@@ -69,9 +80,7 @@ fn global(cv: &mut Cv, op: OpRef) -> Converted {
     let Some(pointer) = spirv::variable_type(op).and_then(SpirvType::as_pointer) else {
         return refuse("its type is no pointer");
     };
-    if op.attr("initializer").is_some() {
-        return refuse("it has an initializer");
-    }
+
     let (spaces, storage) = (cv.state.spaces, pointer.storage);
     let linkage = if storage == StorageClass::Private { Linkage::Private } else { Linkage::External };
     let ty = spaces.storage_type(pointer.pointee)?;
@@ -85,6 +94,22 @@ fn global(cv: &mut Cv, op: OpRef) -> Converted {
         matches!(storage, StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant);
     cv.set_attr(new, "constant", is_read_only.then(Attr::unit));
     ["sym_name", "location"].into_iter().for_each(|name| cv.set_attr(new, name, op.attr(name)));
+    let Some(initializer) = op.attr("initializer") else { return Ok(()) };
+    initialize(cv, new, |b| match initializer.downcast::<Typed>().map_or(initializer, |typed| typed.value) {
+        name if name.as_symbol().is_some() && llvm::is_pointer(ty) => {
+            Ok(b.value_with(&llvm::ADDRESS_OF, &[], ty, &[("global_name", name)]))
+        }
+        value if value.downcast::<Special>().is_some() => Ok(b.value(&llvm::ZERO, &[], ty)),
+        value => spaces.memory_type(pointer.pointee).and_then(|_| constant(b, spaces, value, pointer.pointee)),
+    })
+}
+
+/// Gives `global` a region that returns what `build` makes.
+fn initialize(cv: &mut Cv, global: Op, build: impl FnOnce(&mut Builder) -> Converted<Value>) -> Converted {
+    let mut b = Builder { loc: cv.loc, ..Builder::new(cv.inner_mut(global), None) };
+    let block = b.block(b.roots()[0], &[]);
+    let value = build(b.append_to(block))?;
+    b.op(&llvm::RETURN, &[value], &[]);
     Ok(())
 }
 
@@ -106,15 +131,14 @@ fn execution_mode(cv: &mut Cv, op: OpRef) -> Converted {
     let attrs = [("sym_name", Attr::string(name)), ("global_type", Attr::of_type(ty)), ("constant", Attr::unit())];
     let global = cv.seek(start).op_with(&llvm::GLOBAL, &[], &[], &attrs);
 
-    let mut b = Builder::new(cv.inner_mut(global), None);
-    b.loc = op.loc();
-    let block = b.block(b.roots()[0], &[]);
-    let mut info = b.append_to(block).value(&llvm::POISON, &[], ty);
-    let members = values.iter().zip(0..).map(|(&value, index)| (value, vec![1, index]));
-    for (value, position) in std::iter::once((Attr::i32(mode.0 as i32), vec![0])).chain(members) {
-        let value = llvm::constant(&mut b, value);
-        info = llvm::insert(&mut b, value, info, &position);
-    }
-    b.op(&llvm::RETURN, &[info], &[]);
-    Ok(())
+    initialize(cv, global, |b| {
+        let mut info = b.value(&llvm::POISON, &[], ty);
+        let members = values.iter().zip(0..).map(|(&value, index)| (value, vec![1, index]));
+        for (value, position) in std::iter::once((Attr::i32(mode.0 as i32), vec![0])).chain(members) {
+            let Some(number) = value.as_i64() else { return refuse("a value of it is not known") };
+            let value = llvm::splat(b, Type::I32, number);
+            info = llvm::insert(b, value, info, &position);
+        }
+        Ok(info)
+    })
 }

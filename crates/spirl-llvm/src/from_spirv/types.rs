@@ -2,35 +2,24 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
-use spirl_spirv::{self as spirv, Decoration, Length, MatrixType, Member, SpirvType, StorageClass};
+use spirl_spirv::{self as spirv, Decoration, Length, MatrixType, Member, SpirvType, StorageClass, StructType};
 
 use super::AddressSpaces;
-use crate::dialect::{self as llvm, LlvmType};
+use crate::dialect::{self as llvm, aligned, size_and_alignment};
 
-/// The distance between neighbours in an array of the LLVM type `ty`, and its alignment, on a 64-bit target.
-pub(super) fn size_and_alignment(ty: Type) -> (u64, u64) {
-    match LlvmType::of(ty) {
-        Some(&LlvmType::Array(count, element)) => {
-            let (size, alignment) = size_and_alignment(element);
-            (size.saturating_mul(count), alignment)
-        }
-        Some(LlvmType::Struct { members, is_packed }) => {
-            let (end, alignment) = members.iter().fold((0, 1), |(end, most), &member| {
-                let (size, own) = size_and_alignment(member);
-                let own = if *is_packed { 1 } else { own };
-                (aligned(end, own).saturating_add(size), most.max(own))
-            });
-            (aligned(end, alignment), alignment)
-        }
-        _ => {
-            let bits = u64::from(ty.element().storage_width()) * ty.element_count().unwrap_or(1) as u64;
-            (bits.div_ceil(8).next_power_of_two(), bits.div_ceil(8).next_power_of_two())
-        }
-    }
+/// How much of a type's explicit layout its LLVM type has to match.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Ignored,
+    Kept,
+    KeptWithDecorations,
 }
 
-fn aligned(offset: u64, alignment: u64) -> u64 {
-    offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX)
+/// The bytes from one column of a matrix to the next, and from one row to the next.
+#[derive(Clone, Copy)]
+pub(super) struct MatrixSteps {
+    pub column: u64,
+    pub row: u64,
 }
 
 /// The matrix that `ty` is, or is an array of.
@@ -52,41 +41,47 @@ impl AddressSpaces {
         }
     }
 
-    /// The type of a value of type `ty`. As in MLIR, a struct with decorated members has none.
+    /// The type of a value of type `ty`, which needs no layout.
     pub(super) fn value_type(self, ty: Type) -> Converted<Type> {
-        self.convert(ty, false)
+        self.convert(ty, Layout::Ignored)
     }
 
     /// The type that lies in memory as `ty` does, if there is one.
     pub(super) fn memory_type(self, ty: Type) -> Converted<Type> {
-        self.convert(ty, true)
+        self.convert(ty, Layout::Kept)
     }
 
-    fn convert(self, ty: Type, allows_decorations: bool) -> Converted<Type> {
-        let unnatural = || refuse(format_args!("the layout of '{ty}' is not the one that LLVM gives it"));
+    /// The type of a value that other modules pass or take, which must say all that `ty` says.
+    pub(super) fn exported_type(self, ty: Type) -> Converted<Type> {
+        self.convert(ty, Layout::KeptWithDecorations)
+    }
+
+    fn convert(self, ty: Type, layout: Layout) -> Converted<Type> {
+        let unless_unnatural = |is_natural: bool| match is_natural || layout == Layout::Ignored {
+            true => Ok(()),
+            false => refuse(format_args!("the layout of '{ty}' is not the one that LLVM gives it")),
+        };
         if let Some(pointer) = ty.as_pointer() {
             return Ok(llvm::pointer(self.number(pointer.storage)));
         }
         if let Some(matrix) = ty.downcast::<MatrixType>() {
-            return Ok(llvm::array(matrix.columns.into(), self.convert(matrix.column, false)?));
+            return Ok(llvm::array(matrix.columns.into(), self.convert(matrix.column, layout)?));
         }
         if let Some(array) = ty.as_array() {
-            let element = self.convert(array.element, allows_decorations)?;
-            let is_natural = array.stride == 0 || u64::from(array.stride) == size_and_alignment(element).0;
-            return if is_natural { Ok(llvm::array(count(array.length)?, element)) } else { unnatural() };
+            let element = self.convert(array.element, layout)?;
+            unless_unnatural(array.stride == 0 || u64::from(array.stride) == size_and_alignment(element).0)?;
+            return Ok(llvm::array(array_length(array.length)?, element));
         }
         if let Some(structure) = ty.as_struct() {
             let (mut members, mut end) = (Vec::new(), 0);
             for member in &structure.members {
-                if !allows_decorations && !member.decorations.is_empty() {
+                if layout == Layout::KeptWithDecorations && !member.decorations.is_empty() {
                     return refuse(format_args!("a member of '{ty}' has decorations"));
                 }
-                self.check_matrix_layout(member)?;
-                let converted = self.convert(member.ty, allows_decorations)?;
+                let converted = self.convert(member.ty, layout)?;
                 let (size, alignment) = size_and_alignment(converted);
-                if member.offset.is_some_and(|offset| u64::from(offset) != aligned(end, alignment)) {
-                    return unnatural();
-                }
+                let is_in_place = member.offset.is_none_or(|offset| u64::from(offset) == aligned(end, alignment));
+                unless_unnatural(is_in_place && self.matrix_steps(member).is_none())?;
                 end = aligned(end, alignment).saturating_add(size);
                 members.push(converted);
             }
@@ -96,18 +91,31 @@ impl AddressSpaces {
         if llvm::is_value_type(signless) { Ok(signless) } else { refuse(format_args!("LLVM has no type for '{ty}'")) }
     }
 
-    /// A matrix's layout is on the member that holds it, where a pointer to the matrix cannot see it.
-    pub(super) fn check_matrix_layout(self, member: &Member) -> Converted {
-        let Some(matrix) = matrix_in(member.ty) else { return Ok(()) };
-        let natural = size_and_alignment(self.convert(matrix.column, false)?).0 as i64;
-        let is_unnatural = |own: &spirv::Decorated| {
-            own.kind == Decoration::RowMajor
-                || own.kind == Decoration::MatrixStride && own.value.and_then(Attr::as_i64) != Some(natural)
-        };
-        if member.decorations.iter().any(is_unnatural) {
-            refuse("a matrix is row-major or has gaps between its columns")
-        } else {
-            Ok(())
+    /// The layout of the matrices that `member` holds, if it is not LLVM's.
+    pub(super) fn matrix_steps(self, member: &Member) -> Option<MatrixSteps> {
+        let column = matrix_in(member.ty)?.column;
+        let decoration = |kind| member.decorations.iter().find(|own| own.kind == kind);
+        let stride = decoration(Decoration::MatrixStride)?.value?.as_i64()? as u32 as u64;
+        let element = size_and_alignment(column.element()).0;
+        match decoration(Decoration::RowMajor) {
+            Some(_) => Some(MatrixSteps { column: element, row: stride }),
+            None => (stride != size_and_alignment(column).0).then_some(MatrixSteps { column: stride, row: element }),
+        }
+    }
+
+    /// The bytes before member `index` of a struct.
+    pub(super) fn offset(self, structure: &StructType, index: usize) -> Converted<u64> {
+        let mut before = structure.members[..index].iter();
+        match structure.members[index].offset {
+            Some(offset) => Ok(offset.into()),
+            None => before.try_fold(0, |sum: u64, member| Ok(sum.saturating_add(self.member_size(member)?))),
+        }
+    }
+
+    fn member_size(self, member: &Member) -> Converted<u64> {
+        match self.matrix_steps(member).zip(member.ty.downcast::<MatrixType>()) {
+            Some((steps, it)) => Ok((steps.column * u64::from(it.columns)).max(steps.row * u64::from(it.rows()))),
+            None => self.size_in_memory(member.ty),
         }
     }
 
@@ -115,12 +123,10 @@ impl AddressSpaces {
     pub(super) fn size_in_memory(self, ty: Type) -> Converted<u64> {
         match (self.memory_type(ty), ty.as_array(), ty.as_struct()) {
             (Ok(natural), ..) => Ok(size_and_alignment(natural).0),
-            (_, Some(array), _) => Ok(self.stride(array)?.saturating_mul(count(array.length)?)),
-            (_, _, Some(structure)) if structure.has_offsets() => {
-                structure.members.iter().try_fold(0, |size: u64, member| {
-                    Ok(size.max(self.size_in_memory(member.ty)?.saturating_add(member.offset.unwrap_or(0).into())))
-                })
-            }
+            (_, Some(array), _) => Ok(self.stride(array)?.saturating_mul(array_length(array.length)?)),
+            (_, _, Some(structure)) => structure.members.iter().try_fold(0, |end: u64, member| {
+                Ok(end.max(self.member_size(member)?.saturating_add(member.offset.map_or(end, u64::from))))
+            }),
             (Err(refusal), ..) => Err(refusal),
         }
     }
@@ -135,7 +141,7 @@ impl AddressSpaces {
     }
 }
 
-fn count(length: Length) -> Converted<u64> {
+pub(super) fn array_length(length: Length) -> Converted<u64> {
     match length {
         Length::Fixed(count) => Ok(count.into()),
         Length::Runtime => Ok(0),

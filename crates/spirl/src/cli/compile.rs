@@ -103,8 +103,12 @@ fn describe(compiled: &Compiled) -> String {
 }
 
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
-    let emit = valued("emit", "FORM", "What to write: the binary, the spirv dialect, or the interface for a host");
-    let emit = emit.value_parser(["spv", "mlir", "json"]).default_value("spv");
+    let emit = valued(
+        "emit",
+        "FORM",
+        "What to write: the binary, the spirv dialect, LLVM IR for the CPU, or the interface for a host",
+    );
+    let emit = emit.value_parser(["spv", "mlir", "llvm", "json"]).default_value("spv");
     let command =
         Command::new("spirl compile").about(ABOUT).after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags());
     let matches = flags::parse(command, arguments)?;
@@ -115,6 +119,10 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let mut compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
     let written = match matches.get_one::<String>("emit").map(String::as_str) {
         Some("mlir") => files::write_with(&output, |out| compiled.module.write(&PrintOptions::default(), out)),
+        Some("llvm") => {
+            spirl::spirv::specialize(&mut compiled.module, &[]).map_err(in_source)?;
+            files::write(&output, &[spirl::run::compile_to_llvm_ir(compiled.module.op()).map_err(in_source)?])
+        }
         Some("json") => {
             spirl::spirv::specialize(&mut compiled.module, &[]).map_err(in_source)?;
             files::write(&output, &[describe(&compiled)])

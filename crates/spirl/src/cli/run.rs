@@ -28,7 +28,9 @@ fn command() -> Command {
         .args([input, threading])
         .args([
             valued("entry", "NAME", "The kernel to run, if there are several").requires("groups"),
-            valued("device", "DEVICE", "Where kernels run").value_parser(["interp", "vulkan"]).default_value("interp"),
+            valued("device", "DEVICE", "Where kernels run")
+                .value_parser(["interp", "cpu", "vulkan"])
+                .default_value("interp"),
             valued("groups", "X,Y,Z", "The number of workgroups; without it, @main runs as a host program"),
             repeated(valued("arg", "VALUE", "The next argument, which is the next binding")),
             repeated(valued("bind", "SET:BINDING=VALUE", "A buffer of a SPIR-V module")),
@@ -42,7 +44,7 @@ fn command() -> Command {
             valued("time", "N", "Print the median time of N dispatches")
                 .value_parser(value_parser!(u32).range(1..))
                 .requires("groups"),
-            valued("subgroup-size", "N", "The size of a subgroup in the interpreter")
+            valued("subgroup-size", "N", "The size of a subgroup in the interpreter and on the CPU")
                 .value_parser(value_parser!(u32).range(1..=128)),
         ])
         .args(compile::flags())
@@ -120,10 +122,10 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let source = module.source.clone();
     let in_source = |error| Failure::located(&error, &source);
     let mut program = Program::new(&context, module, compile::options(&matches)?).map_err(in_source)?;
-    program.device = if matches.get_one::<String>("device").is_some_and(|name| name == "vulkan") {
-        Device::Vulkan
-    } else {
-        Device::Interpreter
+    program.device = match matches.get_one::<String>("device").map(String::as_str) {
+        Some("vulkan") => Device::Vulkan,
+        Some("cpu") => Device::Cpu,
+        _ => Device::Interpreter,
     };
     program.subgroup_size = matches.get_one("subgroup-size").copied();
     let Some(groups) = matches.get_one::<String>("groups") else {

@@ -12,7 +12,7 @@ use super::flags::{self, is_on, switch};
 use super::units::{self, Unit};
 use super::{Failure, files};
 
-pub const ABOUT: &str = "Translate between MLIR and SPIR-V binaries, as mlir-translate does";
+pub const ABOUT: &str = "Translate between MLIR, SPIR-V binaries and LLVM IR, as mlir-translate does";
 
 /// What one translation hands to the next.
 enum Form {
@@ -36,6 +36,9 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
         (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::of),
         (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::of),
         _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
+    }),
+    ("mlir-to-llvmir", "Turn the llvm dialect into LLVM IR", |form, unit| {
+        Ok(Form::Bytes(spirl::llvm::to_llvm_ir(form.module(unit)?.op())?.into_bytes()))
     }),
     ("test-spirv-roundtrip", "Serialize a spirv.module and deserialize it again", |form, unit| {
         spirv::import_words(&spirv::export(form.module(unit)?.op())?).map(Form::of)

@@ -1,0 +1,55 @@
+//! The ops that LLVM leaves undefined for some operands, in forms that give some value for all.
+
+use spirl_ir::prelude::*;
+
+use super::structure::Odds;
+use crate::dialect::{self as llvm, intrinsics as intr};
+use crate::expr::Expr;
+
+/// The op `name`, if it needs care. `last` is its last operand, if that is a constant.
+pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>, running: Expr<'c>) -> Option<Expr<'c>> {
+    let constant = last.as_ref().and_then(Scalar::as_int);
+    let shift = |def| x[0].binary(def, x[1] % x[0].width());
+    Some(match name {
+        "shl" if x[0].width() > 1 => shift(&llvm::SHL),
+        "lshr" if x[0].width() > 1 => shift(&llvm::LSHR),
+        "ashr" if x[0].width() > 1 => shift(&llvm::ASHR),
+        "udiv" | "urem" | "sdiv" | "srem" if constant.is_none_or(|by| by.is_zero() || by.is_all_ones()) => {
+            divide(x[0], x[1], name.starts_with('s'), name.ends_with("rem"))
+        }
+        "frem" if x[0].width() <= 32 => {
+            let [dividend, divisor] = [x[0], x[1]].map(|it| it.to_float(Type::F32));
+            remainder(dividend, divisor, running).to_float(x[0].ty().element())
+        }
+        _ => return None,
+    })
+}
+
+/// The `result` of an op of kind `def`, which must not be poison, since it may become an address or a condition.
+pub fn settled<'c>(def: &OpDef, result: Expr<'c>) -> Expr<'c> {
+    if def == &llvm::FPTOSI || def == &llvm::FPTOUI { result.unary(&llvm::FREEZE) } else { result }
+}
+
+fn divide<'c>(dividend: Expr<'c>, divisor: Expr<'c>, signed: bool, wants_rest: bool) -> Expr<'c> {
+    let least = dividend.code.constant(Attr::splat(dividend.ty(), Int::signed_min(dividend.width())));
+    let traps = if signed { divisor.eq(0) | divisor.eq(-1) & dividend.eq(least) } else { divisor.eq(0) };
+    let divisor = divisor.unless(traps, 1);
+    let quotient = if dividend.ty().is_vector() && dividend.width() <= 32 {
+        // There is no division of integer vectors, and that of doubles is exact enough.
+        let (to, from) = if signed { (&llvm::SITOFP, &llvm::FPTOSI) } else { (&llvm::UITOFP, &llvm::FPTOUI) };
+        (dividend.cast(to, Type::F64) / divisor.cast(to, Type::F64)).cast(from, dividend.ty().element())
+    } else {
+        dividend.binary(if signed { &llvm::SDIV } else { &llvm::UDIV }, divisor)
+    };
+    if wants_rest { dividend - quotient * divisor } else { quotient }
+}
+
+/// The exact remainder. Only a huge quotient needs the C library.
+fn remainder<'c>(dividend: Expr<'c>, divisor: Expr<'c>, running: Expr<'c>) -> Expr<'c> {
+    let (x, y) = (dividend.abs(), divisor.abs());
+    let quotient = (x / y).unary(&intr::TRUNC);
+    let rest = (-quotient).fma(y, x);
+    let is_exact = quotient.lt(4_194_304) & y.lt(f64::INFINITY);
+    let quick = || [rest.unless(rest.lt(0), (quotient.like(1) - quotient).fma(y, x)).copysign(dividend)][..].into();
+    x.code.either((is_exact | !running).all(), Odds::Likely, quick, || [dividend % divisor][..].into())[0]
+}
