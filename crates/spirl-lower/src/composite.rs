@@ -39,6 +39,9 @@ fn part(cv: &mut Cv, op: OpRef, index: i64) -> Converted {
 fn extract(cv: &mut Cv, op: OpRef) -> Converted {
     /// The largest constant that is copied, except by `compile`, which has no other way.
     const MOST_BYTES: i64 = 64;
+    if let Some(only) = cv.mapped(op.operand(0)).filter(|&value| cv.ty(value).is_scalar()) {
+        return cv.replace(op, &[only]);
+    }
     let (source, operands, element) = (op.operand_type(0), cv.operands(op)?, cv.result_type(op)?);
     let bits = source.element().width().zip(source.element_count()).map(|(width, count)| count * i64::from(width));
     if !cv.state.options.is_complete && bits.is_none_or(|bits| bits > MOST_BYTES * 8) {
@@ -47,8 +50,7 @@ fn extract(cv: &mut Cv, op: OpRef) -> Converted {
     if cv.defined_by(operands[0], &spirv::CONSTANT).is_none() {
         return refuse("only a constant tensor can be indexed");
     }
-    let (class, array) = (StorageClass::Function, cv.ty(operands[0]));
-    let variable = cv.value_with(&spirv::VARIABLE, &[], pointer(array, class), &[("storage_class", class.attr())]);
+    let (class, variable) = (StorageClass::Function, crate::scf::variable(cv, cv.ty(operands[0])));
     cv.op(&spirv::STORE, &[variable, operands[0]], &[]);
     let index = strided_index(cv, &Strided::contiguous(source.dims()), &operands[1..]);
     let address = cv.value(&spirv::ACCESS_CHAIN, &[variable, index], pointer(element, class));

@@ -63,9 +63,15 @@ impl<'e> Args<'e, '_> {
         operand
     }
 
+    /// The float operand `index`, with at least the range and precision of an f32.
+    pub fn wide_float(&self, index: usize) -> Expr<'e> {
+        let operand = self.float(index);
+        if operand.width() < 32 { operand.convert(&spirv::F_CONVERT, Type::F32) } else { operand }
+    }
+
     /// Whether the op allows all of these fast-math flags.
     pub fn allows(&self, flags: FastMath) -> bool {
-        self.e.with(|cv| cv.state.options.fast_math) || FastMath::of(self.op).has(flags)
+        self.e.with(|cv| cv.state.flags.has(flags))
     }
 
     /// `result` in the converted type of result `index`; if `rounds`, it may need rounding to a narrow float.
@@ -75,9 +81,10 @@ impl<'e> Args<'e, '_> {
         if element == Type::I1 && !result.is_bool() {
             result = result.low_bit();
         } else if element.is_float() {
-            result = result.convert(&spirv::F_CONVERT, element);
-            let narrow = source.element().as_float().filter(|_| rounds && element != source.element());
-            result = narrow.map_or(result, |kind| result.rounded_to(kind));
+            // Even an exact result may be a negative zero that the narrow type lacks.
+            let lacks_value = |kind: FloatKind| rounds || !crate::narrow::has_negative_zero(kind);
+            let narrow = source.element().as_float().filter(|&kind| kind.width() < result.width() && lacks_value(kind));
+            result = narrow.map_or(result, |kind| result.rounded_to(kind)).convert(&spirv::F_CONVERT, element);
         }
         Ok(result.value)
     }
@@ -94,7 +101,7 @@ pub fn formulas<const N: usize>(
     if !ty.element().is_scalar() {
         return refuse(format_args!("SPIR-V has no elementwise ops on {}", op.result_type()));
     }
-    cv.state.is_precise = is_precise(cv, op);
+    (cv.state.is_precise, cv.state.flags) = (is_precise(cv, op), cv.state.allowed(op));
     let results = emit(cv, |e| {
         let args = Args { op, e, operands: operands.iter().map(|&operand| e.of(operand)).collect(), ty };
         write(&args)

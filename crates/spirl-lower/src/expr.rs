@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
+use spirl_dialects::arith::FastMath;
 use spirl_ir::prelude::*;
 use spirl_spirv as spirv;
 
@@ -81,6 +82,11 @@ impl<'e> Emitter<'e> {
         self.with(|cv| _ = cv.state.refusal.get_or_insert_with(|| cause.to_string()));
     }
 
+    /// Whether the formula must make up for what a shader's instruction leaves open, as its op lacks the `excuse`.
+    pub fn is_careful(self, excuse: FastMath) -> bool {
+        self.with(|cv| cv.state.is_careful(cv.state.flags, excuse))
+    }
+
     /// Whether the target is OpenCL rather than a shader.
     pub fn is_kernel(self) -> bool {
         self.with(|cv| cv.state.is_kernel)
@@ -99,6 +105,11 @@ pub fn constant(cv: &mut Cv, value: Attr) -> Value {
         cv.state.constants.insert(value, shared);
         shared
     })
+}
+
+/// The op for an instruction that MLIR has none for.
+pub fn regular(name: &str) -> &'static OpDef {
+    spirv::DIALECT.op(name).expect("the grammar has this instruction")
 }
 
 /// A number that can become a constant of any scalar type.
@@ -283,9 +294,6 @@ impl<'e> Expr<'e> {
 
     /// A function of the target's library, `GLSL.std.450` or `OpenCL.std`, of it and `others`.
     pub fn call(self, [gl, cl]: [&'static OpDef; 2], others: &[Self]) -> Self {
-        if !self.e.with(|cv| cv.state.is_kernel || cv.state.is_shader) {
-            self.e.refuse(format_args!("{} needs the Shader capability, which the target lacks", gl.name));
-        }
         let operands: Few<_> = std::iter::once(&self).chain(others).copied().collect();
         self.e.op(if self.e.is_kernel() { cl } else { gl }, &operands, self.ty)
     }
@@ -297,6 +305,16 @@ impl<'e> Expr<'e> {
             if is_float { [&spirv::gl::F_ABS, &spirv::cl::FABS] } else { [&spirv::gl::S_ABS, &spirv::cl::S_ABS] },
             &[],
         )
+    }
+
+    /// Whether any of its booleans is true.
+    pub fn any(self) -> Self {
+        if self.ty.is_vector() { self.e.op(regular("spirv.Any"), &[self], Type::I1) } else { self }
+    }
+
+    /// Whether it is an infinity.
+    pub fn is_infinite(self) -> Self {
+        self.test(&spirv::IS_INF)
     }
 
     /// Whether it is a NaN.

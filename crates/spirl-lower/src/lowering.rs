@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use spirl_dialects::arith::FastMath;
 use spirl_dialects::{cf, func, gpu};
 use spirl_ir::Resource;
 use spirl_ir::builtin::UNREALIZED_CAST;
@@ -76,6 +77,18 @@ pub struct Setting {
     patterns: Table<Pattern<Lowering>>,
 }
 
+impl Setting {
+    /// The fast-math flags that hold for `op`.
+    pub fn allowed(&self, op: OpRef) -> FastMath {
+        if self.options.fast_math { FastMath::FAST } else { FastMath::of(op) }
+    }
+
+    /// Whether `compile` must make up for what a shader's instruction leaves open: `allowed` lacks the `excuse`.
+    pub fn is_careful(&self, allowed: FastMath, excuse: FastMath) -> bool {
+        self.options.is_complete && self.is_shader && !allowed.has(excuse)
+    }
+}
+
 /// What a function needs of the module around it.
 pub enum Global {
     BuiltIn(BuiltIn),
@@ -106,6 +119,8 @@ pub struct Lowering {
     pub refusal: Option<String>,
     /// Whether the float ops being written must not be fused.
     pub is_precise: bool,
+    /// The fast-math flags of the op that a formula is being written for.
+    pub flags: FastMath,
 }
 
 impl std::ops::Deref for Lowering {
@@ -149,6 +164,7 @@ impl Lowering {
             writes_buffers: None,
             refusal: None,
             is_precise: false,
+            flags: FastMath(0),
         }
     }
 
@@ -157,7 +173,8 @@ impl Lowering {
         Self::within(self.setting.clone())
     }
 
-    fn converts(&self, def: &OpDef) -> bool {
+    /// Whether there is a pattern for this kind of op.
+    pub fn converts(&self, def: &OpDef) -> bool {
         !self.patterns.get(def).is_empty()
     }
 }

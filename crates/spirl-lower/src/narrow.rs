@@ -11,8 +11,50 @@ use crate::expr::Expr;
 
 const F32_SIGN: i64 = 1 << 31;
 const F32_INFINITY: i64 = 0x7F80_0000;
-const F32_BIAS: i32 = 127;
-const F32_FRACTION_BITS: i64 = 23;
+const F32_NAN: i64 = 0x7FC0_0000;
+const F32_LEAST_NORMAL: i64 = 1 << 23;
+
+/// A narrow float format, as it lies in an f32.
+struct Format {
+    /// Its sign bit.
+    sign: i64,
+    /// How many more bits of fraction an f32 has.
+    dropped: i64,
+    /// Its least normal number, as the bits of an f32.
+    least_normal: i64,
+    /// The distance between its subnormal numbers.
+    step: f64,
+    /// Its largest finite number, as its own bits.
+    largest: i64,
+    /// What a larger number becomes, as the bits of an f32.
+    overflow: i64,
+    has_negative_zero: bool,
+}
+
+impl Format {
+    fn of(kind: FloatKind) -> Self {
+        let (sign, value) = (1 << (kind.width() - 1), |bits: i64| Float::from_bits(kind, bits as u128));
+        Self {
+            sign,
+            dropped: (FloatKind::F32.precision() - kind.precision()).into(),
+            least_normal: f32_bits(kind, 1 << (kind.precision() - 1)),
+            step: value(1).to_f64(),
+            largest: (0..sign).rfind(|&bits| value(bits).is_finite()).unwrap_or_default(),
+            overflow: f32_bits(kind, Float::from_f64(kind, f64::MAX).bits() as i64) & !F32_SIGN,
+            has_negative_zero: has_negative_zero(kind),
+        }
+    }
+}
+
+/// Whether the sign bit alone is a zero in this format, rather than its NaN.
+pub fn has_negative_zero(kind: FloatKind) -> bool {
+    Float::from_bits(kind, 1 << (kind.width() - 1)).is_zero()
+}
+
+/// The bits of the f32 that equals the number with these `bits` in the format `kind`.
+fn f32_bits(kind: FloatKind, bits: i64) -> i64 {
+    Float::from_bits(kind, bits as u128).convert(FloatKind::F32).0.bits() as i64
+}
 
 /// The integer with its low `width` bits set.
 pub fn low_mask(width: u32) -> i64 {
@@ -69,22 +111,19 @@ impl Expr<'_> {
 
     /// This f32 rounded to the nearest value of the narrower format `kind`, with ties to even.
     pub fn rounded_to(self, kind: FloatKind) -> Self {
-        let dropped = F32_FRACTION_BITS + 1 - i64::from(kind.precision());
+        let Format { dropped, least_normal, step, largest, overflow, has_negative_zero, .. } = Format::of(kind);
         let bits = self.bitcast(Type::I32);
         let magnitude = bits & !F32_SIGN;
         let mut rounded = (magnitude + low_mask(dropped as u32 - 1) + ((magnitude >> dropped) & 1)) & (-1 << dropped);
-        let bias = kind.max_exponent();
-        if bias < F32_BIAS {
-            let power = |exponent: i32| i64::from(exponent + F32_BIAS) << F32_FRACTION_BITS;
-            let step = 2f64.powi(2 - bias - kind.precision() as i32);
+        if kind != FloatKind::BF16 {
             let steps =
                 (magnitude.bitcast(Type::F32) * step.recip()).call([&spirv::gl::ROUND_EVEN, &spirv::cl::RINT], &[]);
             rounded = rounded
-                .unless(magnitude.lt(power(1 - bias)), (steps * step).bitcast(Type::I32))
-                .unless(rounded.ge(power(bias + 1)), F32_INFINITY);
+                .unless(magnitude.lt(least_normal), (steps * step).bitcast(Type::I32))
+                .unless(rounded.gt(f32_bits(kind, largest)), overflow);
         }
-        (rounded.unless(magnitude.gt(F32_INFINITY), F32_INFINITY | 1 << (F32_FRACTION_BITS - 1)) | (bits & F32_SIGN))
-            .bitcast(Type::F32)
+        let signed = rounded.unless(magnitude.gt(F32_INFINITY), F32_NAN) | (bits & F32_SIGN);
+        if has_negative_zero { signed } else { signed.unless(signed.eq(F32_SIGN), 0) }.bitcast(Type::F32)
     }
 
     /// This f32, which was rounded from `exact`, rounded to odd instead, so that rounding it again is harmless.
@@ -93,32 +132,37 @@ impl Expr<'_> {
             .bitcast(Type::F32)
     }
 
-    /// The f32 that the low 16 bits of this word stand for as an f16 or a bf16.
+    /// The f32 that the low bits of this word stand for in the narrow format `kind`.
     pub fn unpacked(self, kind: FloatKind) -> Self {
         if kind == FloatKind::BF16 {
             return (self << 16).bitcast(Type::F32);
         }
-        let magnitude = self & 0x7FFF;
-        let subnormal = (magnitude.convert(&spirv::CONVERT_U_TO_F, Type::F32) * 2f64.powi(-24)).bitcast(Type::I32);
-        let moved = magnitude << 13;
-        let bits = (moved + (112 << F32_FRACTION_BITS))
-            .unless(magnitude.ge(0x7C00), moved | F32_INFINITY)
-            .unless(magnitude.lt(0x400), subnormal);
-        (bits | ((self & 0x8000) << 16)).bitcast(Type::F32)
+        let Format { sign, dropped, least_normal, step, largest, overflow, has_negative_zero } = Format::of(kind);
+        let magnitude = self & (sign - 1);
+        let subnormal = (magnitude.convert(&spirv::CONVERT_U_TO_F, Type::F32) * step).bitcast(Type::I32);
+        let moved = magnitude << dropped;
+        let bits = (moved + (least_normal - F32_LEAST_NORMAL))
+            .unless(magnitude.gt(largest), moved | overflow)
+            .unless(moved.lt(F32_LEAST_NORMAL), subnormal);
+        let signed = bits | ((self & sign) << i64::from(32 - kind.width()));
+        if has_negative_zero { signed } else { signed.unless(signed.eq(F32_SIGN), F32_NAN) }.bitcast(Type::F32)
     }
 
-    /// The bits of the f16 or bf16 that this f32 holds, in the low 16 bits of a word.
+    /// The bits that this f32 has in the narrow format `kind`, which holds its value, in the low bits of a word.
     pub fn packed(self, kind: FloatKind) -> Self {
         let bits = self.bitcast(Type::I32);
         if kind == FloatKind::BF16 {
             return bits >> 16;
         }
+        let Format { sign, dropped, least_normal, step, largest, .. } = Format::of(kind);
         let magnitude = bits & !F32_SIGN;
-        let is_subnormal = magnitude.lt(113 << F32_FRACTION_BITS);
-        let subnormal = (is_subnormal.select(magnitude, 0).bitcast(Type::F32) * 2f64.powi(24))
+        let is_subnormal = magnitude.lt(least_normal);
+        let subnormal = (is_subnormal.select(magnitude, 0).bitcast(Type::F32) * step.recip())
             .convert(&spirv::CONVERT_F_TO_U, Type::I32);
-        let moved = magnitude >> 13;
-        (moved - (112 << 10)).unless(magnitude.ge(F32_INFINITY), moved & 0x7FFF).unless(is_subnormal, subnormal)
-            | ((bits >> 16) & 0x8000)
+        let special = magnitude.gt(F32_INFINITY).select(bits.like(Float::nan(kind).bits() as i64), largest + 1);
+        ((magnitude - (least_normal - F32_LEAST_NORMAL)) >> dropped)
+            .unless(magnitude.ge(F32_INFINITY), special)
+            .unless(is_subnormal, subnormal)
+            | ((bits >> i64::from(32 - kind.width())) & sign)
     }
 }

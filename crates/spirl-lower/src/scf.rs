@@ -5,7 +5,7 @@ use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::{self as spirv, StorageClass};
 
-use crate::expr::emit;
+use crate::expr::{Expr, emit};
 use crate::{Cv, Row};
 use spirl_spirv::types::pointer;
 
@@ -17,12 +17,13 @@ fn variables(cv: &mut Cv, op: OpRef) -> Converted<Few<(Value, Type)>> {
     if cv.state.options.is_complete && op.results().any(|result| op.ty(result).is_memref()) {
         return refuse("a memref cannot be carried through control flow; carry an index into one buffer instead");
     }
-    let class = [("storage_class", StorageClass::Function.attr())];
-    let types = cv.result_types(op)?;
-    Ok(types
-        .into_iter()
-        .map(|ty| (cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &class), ty))
-        .collect())
+    Ok(cv.result_types(op)?.into_iter().map(|ty| (variable(cv, ty), ty)).collect())
+}
+
+/// A new variable of the function that holds a value of type `ty`.
+pub fn variable(cv: &mut Cv, ty: Type) -> Value {
+    let class = StorageClass::Function;
+    cv.value_with(&spirv::VARIABLE, &[], pointer(ty, class), &[("storage_class", class.attr())])
 }
 
 fn store(cv: &mut Cv, variables: &[(Value, Type)], values: &[Value]) {
@@ -78,6 +79,31 @@ pub fn close(cv: &mut Cv, construct: Op, merge: Block) {
     cv.move_block(merge, region, None);
     cv.append_to(merge).op(&spirv::MERGE, &[], &[]);
     cv.b.seek(cv.b.after(construct));
+}
+
+/// A loop within a formula, which applies `step` to its state for as long as `goes_on`. Returns the first of the state.
+pub fn repeat<'e, const N: usize>(
+    initial: [Expr<'e>; N],
+    goes_on: impl FnOnce([Expr<'e>; N]) -> Expr<'e>,
+    step: impl FnOnce([Expr<'e>; N]) -> [Expr<'e>; N],
+) -> Expr<'e> {
+    let (Expr { e, ty, .. }, values) = (initial[0], |state: [Expr; N]| state.map(|part| part.value));
+    let result = e.with(|cv| variable(cv, ty));
+    let (construct, region, header, merge) = e.with(|cv| begin_loop(cv, &values(initial)));
+    let state: [_; N] = std::array::from_fn(|index| e.of(e.with(|cv| cv.arguments(header)[index])));
+    let condition = goes_on(state).value;
+    e.with(|cv| {
+        cv.op(&spirv::STORE, &[result, state[0].value], &[]);
+        let body = cv.block(region, &[]);
+        cv.branch(&spirv::BRANCH_CONDITIONAL, &[condition], &[(body, &[]), (merge, &[])]);
+        cv.append_to(body);
+    });
+    let next = values(step(state));
+    e.with(|cv| {
+        cv.branch(&spirv::BRANCH, &[], &[(header, &next)]);
+        close(cv, construct, merge);
+    });
+    e.op(&spirv::LOAD, &[e.of(result)], ty)
 }
 
 fn lower_if(cv: &mut Cv, op: OpRef) -> Converted {

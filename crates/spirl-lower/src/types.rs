@@ -76,7 +76,8 @@ impl Setting {
                 Some(count @ 1..)
                     if needed_by(ty.element()).is_some() && ty.element() != Type::I1
                         || ty.element().is_index()
-                        || self.is_small_float(ty.element()) =>
+                        || self.is_small_float(ty.element())
+                        || self.options.is_complete && ty.element().is_scalar() =>
                 {
                     Ok(types::array(self.value_type(ty.element())?, count, 0))
                 }
@@ -90,7 +91,9 @@ impl Setting {
 
     /// Whether `ty` is an 8-bit float that is carried as its bits.
     pub fn is_small_float(&self, ty: Type) -> bool {
-        self.options.emulates_small_floats && ty.is_float() && ty.width() == Some(8)
+        // `compile` computes with them instead, but for the one that is only an exponent.
+        let is_computed = self.options.is_complete && ty.as_float() != Some(FloatKind::F8E8M0FNU);
+        self.options.emulates_small_floats && ty.is_float() && ty.width() == Some(8) && !is_computed
     }
 
     fn scalar_type(&self, ty: Type) -> Converted<Type> {
@@ -105,6 +108,7 @@ impl Setting {
                 Ok(Type::I8).and_then(|bits| if self.options.is_complete { self.scalar_type(bits) } else { Ok(bits) })
             }
             _ if ty.is_integer() && matches!(width, 2 | 4) => Ok(holder(32)),
+            _ if ty.is_float() && self.options.is_complete && width <= 8 => Ok(Type::F32),
             _ if ty.is_integer() && self.options.is_complete && (1..64).contains(&width) => {
                 self.scalar_type(holder(width.next_multiple_of(32)))
             }

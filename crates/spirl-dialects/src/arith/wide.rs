@@ -8,7 +8,7 @@ use spirl_ir::verify::with_current_op;
 use spirl_pass::{OptionDef, OptionKind, Pass, PassDef, for_each_body};
 
 use super::expand::{illegal, rewrite_deeply};
-use super::wide_halves::on_halves;
+use super::wide_halves::{on_halves, split_all};
 use super::wide_simplify::simplify;
 use crate::{gpu, memref};
 
@@ -43,8 +43,8 @@ pub struct WideIntegers {
 impl WideIntegers {
     /// Rewrites `ir`, the body of `owner`, and the bodies in it. The attributes of `owner` itself stay as they are.
     ///
-    /// It covers `arith`, the bit counts and `absi` of `math`, `scf`, `cf`, `func`, `ub`, `gpu.func` and `gpu.return`,
-    /// and with `in_memory` the ops of `memref` but for atomic ones and globals with values.
+    /// It covers `arith`, the integer ops of `math`, `scf`, `cf`, `func`, `ub`, `gpu.func` and `gpu.return`,
+    /// and with `in_memory` the ops of `memref` but for atomic ones. The values of a global gain a dimension for their halves.
     /// A wide value at any other op is an error.
     pub fn emulate(self, ir: &mut Body, owner: &OpRef) -> Result {
         for_each_body(ir, owner, &|b| self.emulate_body(b))
@@ -152,9 +152,14 @@ impl WideIntegers {
             _ => return Ok(()),
         };
         let Some(ty) = b.attr(op, name).and_then(Attr::as_type).filter(|&ty| self.is_wide(ty)) else { return Ok(()) };
-        let has_values = b.attr(op, "initial_value").is_some_and(Attr::is_elements);
-        let converted = self.convert(ty).filter(|_| !has_values);
-        let converted = converted.ok_or_else(|| illegal(b.view(op), "its values cannot be written as halves"))?;
+        let converted =
+            self.convert(ty).ok_or_else(|| illegal(b.view(op), "its values cannot be written as halves"))?;
+        if let Some(table) = b.attr(op, "initial_value").filter(|value| value.is_elements()) {
+            let dense = table.as_dense().ok_or_else(|| illegal(b.view(op), "its values are not dense"))?;
+            let shape = [table.ty().unwrap_or(ty).dims(), &[2]].concat();
+            let halves = Attr::dense(Type::tensor(&shape, Type::int(self.half)), split_all(dense.iter(), self.half));
+            b.set_attr(op, "initial_value", halves);
+        }
         b.set_attr(op, name, Attr::of_type(converted));
         Ok(())
     }

@@ -49,7 +49,7 @@ pub(super) fn on_halves(b: &mut Builder, op: Op, half: u32, gives_halves: bool) 
 }
 
 /// The low and then the high half of each of `values`.
-fn split_all(values: impl Iterator<Item = Scalar>, half: u32) -> impl Iterator<Item = Scalar> {
+pub(super) fn split_all(values: impl Iterator<Item = Scalar>, half: u32) -> impl Iterator<Item = Scalar> {
     values
         .map(|value| value.to_bits())
         .flat_map(move |int| [int.resize(half, false), int.lshr(half).resize(half, false)])

@@ -5,7 +5,7 @@ use spirl_ir::prelude::*;
 use super::IntPredicate::{Eq, Ne, Slt, Uge, Ult};
 use super::expand::{cast, compare_with, float_constant, with_constant};
 use super::*;
-use crate::{cf, math, scf};
+use crate::{cf, math, scf, tensor};
 
 /// Builds the results of `op`, which has a wide operand or result, if it is one of the harder ops.
 pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>> {
@@ -17,6 +17,7 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
     match operands[..] {
         [lower, ..] if def == &scf::FOR && b.ty(lower).width() > Some(half) => Some(count_with_while(b, op)),
         [flag, ..] if def == &cf::SWITCH && b.ty(flag).width() > Some(half) => switch_on_number(b, op, half),
+        [table, ..] if def == &tensor::EXTRACT => one(look_up(b, op, table, half)?),
         [x] if def == &SITOFP => {
             let zero = splat(b, b.ty(x), 0);
             let (is_negative, negated) = (cmpi(b, Slt, x, zero), b.apply(&SUBI, &[zero, x]));
@@ -35,6 +36,20 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
         }
         [x] if def == &math::ABSI => one(magnitude(b, x).0),
         [x] if [&math::CTPOP, &math::CTLZ, &math::CTTZ].contains(&def) => one(count_bits(b, def, x, half)),
+        [x, y] if def == &math::IPOWI => one(power(b, x, y)),
+        [x, y] if def == &math::FPOWI && half >= 32 && b.ty(x).element().storage_width() <= 32 => {
+            // From 2^30 on, only the sign and the parity of the exponent matter.
+            let (limited, parity) = (with_constant(b, &MINSI, y, 1 << 30), with_constant(b, &ANDI, y, 1));
+            let limited = with_constant(b, &MAXSI, limited, -1 << 30);
+            let exponent = b.apply(&ORI, &[limited, parity]);
+            let known = b.constant_int(y).and_then(|known| i32::try_from(known.to_i64()?).ok());
+            let short = b.ty(y).with_element(Type::I32);
+            let exponent = match known {
+                Some(known) => splat(b, short, known.into()),
+                None => b.value(&TRUNCI, &[exponent], short),
+            };
+            one(b.value_with(def, &[x, exponent], b.ty(x), &b.attrs(op).collect::<Few<_>>()))
+        }
         [x, y] if def == &DIVUI || def == &REMUI => one(divide(b, x, y)[usize::from(def == &REMUI)]),
         [x, y] if def == &DIVSI || def == &REMSI => {
             let ((x, x_sign), (y, y_sign)) = (magnitude(b, x), magnitude(b, y));
@@ -59,6 +74,23 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
         }
         _ => None,
     }
+}
+
+/// The element that `op` takes from the constant tensor `table`, from a tensor for each half.
+fn look_up(b: &mut Builder, op: Op, table: Value, half: u32) -> Option<Value> {
+    let (values, maker, narrow) = (b.constant(table)?.as_dense()?, b.defining_op(table)?, Type::int(half));
+    let [low, high] = [0, half].map(|shift| {
+        let halves = values.iter().map(|value| value.to_bits().lshr(shift).resize(half, false).into());
+        let halves = constant(b, Attr::dense(b.ty(table).with_element(narrow), halves));
+        let part = b.value(&tensor::EXTRACT, &[&[halves], &b.operands(op)[1..]].concat(), narrow);
+        b.set_operand(op, 0, halves);
+        cast(b, &EXTUI, part, Type::int(2 * half))
+    });
+    if b.is_unused(maker) {
+        b.erase(maker);
+    }
+    let high = with_constant(b, &SHLI, high, half.into());
+    Some(b.apply(&ORI, &[low, high]))
 }
 
 fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {
@@ -123,6 +155,22 @@ fn divide(b: &mut Builder, dividend: Value, divisor: Value) -> [Value; 2] {
         [shift_in(b, state[0], fits), select(b, fits, reduced, partial)][..].into()
     });
     [0, 1].map(|which| b.result(op, which))
+}
+
+/// Squares and multiplies once for each bit of the exponent. A negative one gives zero, but for a base of 1 or -1.
+fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
+    let (ty, size) = (b.ty(base), magnitude(b, base).0);
+    let bounds = [0, ty.element().storage_width().into(), 1].map(|bound| index(b, bound));
+    let (is_negative, is_fraction) = (compare_with(b, Slt, exponent, 0), compare_with(b, Ne, size, 1));
+    let vanishes = b.apply(&ANDI, &[is_negative, is_fraction]);
+    let [zero, one] = [0, 1].map(|number| splat(b, ty, number));
+    let start = select(b, vanishes, zero, one);
+    let op = scf::build_for(b, bounds, &[start, exponent], |b, _, state| {
+        let (square, has_bit) = (b.apply(&MULI, &[state[0], state[0]]), compare_with(b, Slt, state[1], 0));
+        let factor = select(b, has_bit, base, one);
+        [b.apply(&MULI, &[square, factor]), b.apply(&ADDI, &[state[1], state[1]])][..].into()
+    });
+    b.result(op, 0)
 }
 
 /// An `scf.for` cannot count in halves, but an `scf.while` can.

@@ -145,6 +145,11 @@ pub(super) fn leading_arguments(op: OpRef) -> usize {
 
 /// The arguments that stand for the workgroup memory and the private memory of a `gpu.func` or `gpu.launch`.
 pub fn attributions<'a>(op: &'a OpRef) -> [&'a [Value]; 2] {
-    let all = op.region(0).arguments().get(leading_arguments(*op)..).unwrap_or_default();
+    attributions_among(*op, op.region(0).arguments())
+}
+
+/// As [`attributions`], given all the `arguments` of the first block of `op`.
+pub fn attributions_among<'a>(op: OpRef, arguments: &'a [Value]) -> [&'a [Value]; 2] {
+    let all = arguments.get(leading_arguments(op)..).unwrap_or_default();
     all.split_at((op.int_attr(WORKGROUP_COUNT).unwrap_or(0) as usize).min(all.len())).into()
 }

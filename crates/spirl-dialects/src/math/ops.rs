@@ -82,7 +82,7 @@ ops! { DIALECT;
     /// The inverse hyperbolic sine.
     ASINH "math.asinh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::asinh));
     /// The inverse hyperbolic cosine.
-    ACOSH "math.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::acosh));
+    ACOSH "math.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }));
     /// The inverse hyperbolic tangent.
     ATANH "math.atanh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::atanh));
 

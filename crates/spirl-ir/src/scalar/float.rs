@@ -194,12 +194,22 @@ impl Float {
         rem %;
     }
 
-    /// `self * factor + addend`, rounded once; `None` for formats other than f32 and f64.
+    /// `self * factor + addend`, rounded once; `None` for formats wider than f64.
     pub fn mul_add(&self, factor: &Self, addend: &Self) -> Option<Self> {
         let [a, b, c] = [self, factor, addend].map(Self::to_f64);
-        let result = match self.kind {
-            FloatKind::F64 => a.mul_add(b, c),
-            FloatKind::F32 => (a as f32).mul_add(b as f32, c as f32).into(),
+        let result = match self.kind.width() {
+            ..32 => {
+                // The product is exact, and so is the error of the sum, which makes that sum round to odd.
+                let (product, sum) = (a * b, a * b + c);
+                let error = (product - (sum - (sum - product))) + (c - (sum - product));
+                match error.partial_cmp(&0.0).filter(|_| sum.to_bits() & 1 == 0) {
+                    Some(Ordering::Greater) => sum.next_up(),
+                    Some(Ordering::Less) => sum.next_down(),
+                    _ => sum,
+                }
+            }
+            32 => (a as f32).mul_add(b as f32, c as f32).into(),
+            64 => a.mul_add(b, c),
             _ => return None,
         };
         Some(Self::from_f64_result(self.kind, result))

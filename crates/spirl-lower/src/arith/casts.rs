@@ -1,14 +1,13 @@
 //! Conversions, and selection.
 
-use spirl_dialects::arith::RoundingMode;
+use spirl_dialects::arith::{FastMath, RoundingMode};
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
-use spirl_spirv::Version;
-use spirl_spirv::{self as spirv, FPRoundingMode};
+use spirl_spirv::{self as spirv, Capability, FPRoundingMode, Version};
 
 use crate::Cv;
 use crate::elementwise::{Args, exact_formula, formula, native};
-use crate::expr::emit;
+use crate::expr::{Expr, emit};
 use crate::narrow::low_mask;
 
 fn result_width(a: &Args) -> u32 {
@@ -53,13 +52,17 @@ pub(super) fn to_float(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
             return a.raw(0).bool_to(element, signed);
         }
         let input = a.int(0, signed);
-        let converted = input.convert(def, element);
         if !is_bf16 || a.width(0) <= FloatKind::F32.precision() {
-            return converted;
+            return input.convert(def, element);
         }
-        let magnitude = if signed { input.abs() } else { input };
-        let back = converted.abs().convert(&spirv::CONVERT_F_TO_U, input.ty.element());
-        converted.rounded_to_odd(back.ne(magnitude), magnitude.below(back))
+        // A large number is first rounded to odd in at most 24 bits, so that only the rounding to bf16 counts.
+        let (magnitude, width) = (if signed { input.abs() } else { input }, i64::from(a.width(0)));
+        let shorten = |short, dropped: i64| {
+            let low = input & ((1 << dropped) - 1);
+            let odd = (input - low) | low.ne(0).select(input.like(1 << dropped), 0);
+            magnitude.below(1 << (dropped + 10)).select(short, odd)
+        };
+        [14, 28, 42].into_iter().filter(|dropped| dropped + 10 < width).fold(input, shorten).convert(def, element)
     })
 }
 
@@ -76,54 +79,77 @@ pub(super) fn extend_float(cv: &mut Cv, op: OpRef) -> Converted {
 
 pub(super) fn truncate_float(cv: &mut Cv, op: OpRef) -> Converted {
     let (source, target) = (op.result_type().element(), cv.result_type(op)?.element());
-    let mode = match op.attr("roundingmode").and_then(RoundingMode::of) {
-        _ if !target.is_float() => return refuse(format_args!("SPIR-V has no conversion to {source}")),
-        None => None,
-        Some(RoundingMode::NearestEven) => Some(FPRoundingMode::RTE),
-        Some(RoundingMode::TowardZero) => Some(FPRoundingMode::RTZ),
-        Some(RoundingMode::Upward) => Some(FPRoundingMode::RTP),
-        Some(RoundingMode::Downward) => Some(FPRoundingMode::RTN),
-        Some(mode) => return refuse(format_args!("SPIR-V has no rounding mode like {}", mode.name())),
+    let Some(kind) = source.as_float().filter(|_| target.is_float()) else {
+        return refuse(format_args!("SPIR-V has no conversion to {source}"));
     };
-    if source == target {
+    let mode = op.attr("roundingmode").and_then(RoundingMode::of);
+    // A shader may only state a rounding mode for a store, and otherwise leaves it to the device.
+    let may_round_otherwise = cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE)
+        && !cv.state.target.has(Capability::RoundingModeRTE);
+    let is_one_op = match mode {
+        None | Some(RoundingMode::NearestEven) if kind.width() < 32 && may_round_otherwise => false,
+        _ => source == target && (mode.is_none() || !cv.state.options.is_complete),
+    };
+    if is_one_op {
+        let decoration = match mode {
+            None => None,
+            Some(RoundingMode::NearestEven) => Some(FPRoundingMode::RTE),
+            Some(RoundingMode::TowardZero) => Some(FPRoundingMode::RTZ),
+            Some(RoundingMode::Upward) => Some(FPRoundingMode::RTP),
+            Some(RoundingMode::Downward) => Some(FPRoundingMode::RTN),
+            Some(mode) => return refuse(format_args!("SPIR-V has no rounding mode like {}", mode.name())),
+        };
         let new = cv.rename(op, &spirv::F_CONVERT)?;
-        cv.set_attr(new, "fp_rounding_mode", mode.map(FPRoundingMode::attr));
+        cv.set_attr(new, "fp_rounding_mode", decoration.map(FPRoundingMode::attr));
         return Ok(());
     }
-    if mode.is_some_and(|mode| mode != FPRoundingMode::RTE) {
-        return refuse(format_args!("the target lacks {source}, which is then only rounded to nearest"));
-    }
-    formula(cv, op, |a| match a.float(0) {
-        input if input.ty.element() == target => input,
-        input => {
-            let single = input.convert(&spirv::F_CONVERT, target);
-            let back = single.convert(&spirv::F_CONVERT, input.ty.element());
-            single.rounded_to_odd(back.ne(input), back.abs().gt(input.abs()))
+    exact_formula(cv, op, |a| {
+        let exact = a.wide_float(0);
+        let mut nearest = exact.convert(&spirv::F_CONVERT, Type::F32);
+        if kind.width() < 32 && exact.width() > 32 {
+            let back = nearest.convert(&spirv::F_CONVERT, exact.ty.element());
+            nearest = nearest.rounded_to_odd(back.ne(exact), back.abs().gt(exact.abs()));
         }
+        let nearest = if kind.width() < 32 { nearest.rounded_to(kind) } else { nearest };
+        mode.map_or(nearest, |mode| rounded_as(mode, exact, nearest, kind))
     })
+}
+
+/// `exact` rounded to the format `kind` as `mode` says: the f32 `nearest`, or one of its neighbours in that format.
+fn rounded_as<'e>(mode: RoundingMode, exact: Expr<'e>, nearest: Expr<'e>, kind: FloatKind) -> Expr<'e> {
+    if mode == RoundingMode::NearestEven {
+        return nearest;
+    }
+    let is_single = kind == FloatKind::F32;
+    let bits = if is_single { nearest.bitcast(Type::I32) } else { nearest.packed(kind) };
+    let value = |bits: Expr<'e>| if is_single { bits.bitcast(Type::F32) } else { bits.unpacked(kind) };
+    let excess = |value: Expr<'e>| value.abs().convert(&spirv::F_CONVERT, exact.ty.element()) - exact.abs();
+    let (error, outer, inner) = (excess(nearest), value(bits + 1), value(bits - 1));
+    let goes_out = match mode {
+        RoundingMode::Upward => exact.gt(0),
+        RoundingMode::Downward => exact.lt(0),
+        RoundingMode::TowardZero => return nearest.unless(error.gt(0), inner),
+        _ => return nearest.unless(error.lt(0) & excess(outer).eq(-error), outer),
+    };
+    nearest.unless(error.lt(0) & goes_out, outer).unless(error.gt(0) & !goes_out, inner)
 }
 
 pub(super) fn bitcast(cv: &mut Cv, op: OpRef) -> Converted {
     exact_formula(cv, op, |a| {
-        let narrow = |source: Type, converted: Type| {
-            source.element().as_float().filter(|_| converted.element() == Type::F32 && source.element() != Type::F32)
-        };
         let (input, element) = (a.raw(0), a.ty.element());
-        let bits = narrow(a.op.operand_type(0), input.ty).map_or(input, |kind| input.packed(kind));
-        // The target may have one of two 16-bit types and lack the other.
-        let word = match (bits.width(), element.storage_width()) {
-            (16, 32) if bits.ty.element().is_float() => bits
-                .convert(&spirv::F_CONVERT, Type::F32)
-                .packed(bits.ty.element().as_float().unwrap_or(FloatKind::F16)),
-            (16, 32) => bits.convert(&spirv::U_CONVERT, Type::I32),
-            (32, 16) => {
-                return element
-                    .as_float()
-                    .map_or_else(|| bits.convert(&spirv::U_CONVERT, element), |kind| bits.unpacked(kind));
-            }
-            _ => bits,
+        let [from, to] = [a.op.operand_type(0), a.op.result_type()].map(Type::element);
+        if input.ty.element() == from && element == to {
+            return input.bitcast(element);
+        }
+        // The target lacks one type or both, so the bits go through a word.
+        let word = match from.as_float().filter(|_| input.ty.element().is_float()) {
+            Some(kind) => input.convert(&spirv::F_CONVERT, Type::F32).packed(kind),
+            None => input,
         };
-        narrow(a.op.result_type(), a.ty).map_or_else(|| word.bitcast(element), |kind| word.unpacked(kind))
+        match to.as_float().filter(|_| element.is_float()) {
+            Some(kind) => word.convert(&spirv::U_CONVERT, Type::I32).unpacked(kind),
+            None => word.convert(&spirv::U_CONVERT, element),
+        }
     })
 }
 

@@ -1,5 +1,6 @@
 //! Constants.
 
+use spirl_dialects::{index, tensor};
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
 
@@ -10,6 +11,12 @@ use crate::expr::constant;
 pub fn lower_constant(cv: &mut Cv, op: OpRef) -> Converted {
     let (ty, value) = (cv.result_type(op)?, op.ir.constant(op.result(0)).unwrap_or_else(Attr::unit));
     let element = cv.convert_type(op.result_type().element())?;
+    let ty = if is_lone_element(cv, op) { element } else { ty };
+    // The index dialect defines its constants as cut to the target's width, and folds on that footing.
+    let value = match value.as_splat().filter(|_| op.is(&index::CONSTANT)) {
+        Some(number) => Attr::splat(ty, number.to_bits().resize(ty.storage_width(), true)),
+        None => value,
+    };
     let is_ready = value.ty() == Some(ty) && !matches!(value.kind(), AttrKind::Resource(..));
     let value = if is_ready { value } else { convert_constant(cv, op, value, ty, element)? };
     let result = if value.ty() == Some(ty) {
@@ -18,6 +25,14 @@ pub fn lower_constant(cv: &mut Cv, op: OpRef) -> Converted {
         cv.value_with(&spirl_spirv::CONSTANT, &[], ty, &[("value", value)])
     };
     cv.replace(op, &[result])
+}
+
+/// Whether `op` gives a tensor of one element that is only indexed, for which that element can stand.
+fn is_lone_element(cv: &Cv, op: OpRef) -> bool {
+    let ty = op.result_type();
+    ty.is_tensor()
+        && ty.element_count() == Some(1)
+        && op.ir.users(op.result(0)).all(|user| op.ir.is(user, &tensor::EXTRACT) && cv.state.converts(&tensor::EXTRACT))
 }
 
 /// The constant `value`, of `op`, as one of the converted type `ty`, with scalars of type `element`.

@@ -31,6 +31,31 @@ pub(super) fn arithmetic(cv: &mut Cv, op: OpRef, def: &'static OpDef) -> Convert
     })
 }
 
+/// A shader's `FRem` may be `x - y * trunc(x / y)`, which is far off for a large quotient. Long division is exact.
+pub(super) fn remainder(cv: &mut Cv, op: OpRef) -> Converted {
+    if !cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE) {
+        return arithmetic(cv, op, &spirv::F_REM);
+    }
+    exact_formula(cv, op, |a| {
+        let (x, y) = (a.wide_float(0), a.wide_float(1));
+        let divisor = y.abs();
+        let dividend = x.abs().unless(x.is_infinite() | !divisor.gt(0), f64::NAN);
+        let rest = crate::scf::repeat(
+            [dividend, divisor],
+            |[rest, _]| rest.ge(divisor).any(),
+            |[rest, multiple]| {
+                let (doubled, fits) = (multiple + multiple, rest.ge(multiple));
+                let (grows, shrinks) = (rest.ge(doubled), !fits & multiple.gt(divisor));
+                [
+                    rest.unless(fits & !grows, rest - multiple),
+                    multiple.unless(grows, doubled).unless(shrinks, multiple * 0.5),
+                ]
+            },
+        );
+        x.has_sign().select(-rest, rest)
+    })
+}
+
 /// The greater or the lesser float. If `strict`, a NaN wins and -0 is below +0; otherwise a NaN loses.
 pub fn extreme<'e>(
     lhs: Expr<'e>,

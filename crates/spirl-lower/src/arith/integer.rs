@@ -37,13 +37,15 @@ pub(super) fn shift(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
     native(cv, op, def).map_or_else(|| formula(cv, op, |a| a.int(0, signed).binary(def, a.int(1, false))), |_| Ok(()))
 }
 
-/// Vulkan leaves `SRem` of negative operands undefined, so there it goes through the magnitudes.
+/// Vulkan leaves `SRem` of negative operands undefined, so it goes through the magnitudes.
 pub(super) fn signed_remainder<'e>(a: &Args<'e, '_>) -> Expr<'e> {
     let (lhs, rhs) = a.ints(true);
-    // The magnitudes need no extended instruction set, which a target may lack.
-    let is_positive = lhs.ge(0);
-    let remainder = is_positive.select(lhs, -lhs) % rhs.ge(0).select(rhs, -rhs);
-    is_positive.select(remainder, -remainder)
+    let magnitude = lhs.abs();
+    let remainder = magnitude % rhs.abs();
+    let (is_own_magnitude, negated) = (lhs.eq(magnitude), -remainder);
+    let signed = is_own_magnitude.select(remainder, negated);
+    // The most negative number is its own magnitude too.
+    if a.is_emulated(0) { signed } else { signed.unless(magnitude.lt(0), negated) }
 }
 
 pub(super) fn unsigned_ceiling<'e>(a: &Args<'e, '_>) -> Expr<'e> {

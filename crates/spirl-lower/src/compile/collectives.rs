@@ -12,15 +12,19 @@ use super::steps::ops_of;
 
 /// Turns each atomic update that is not one instruction into the general form, which becomes a loop.
 pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
-    for op in ops_of(b, &[&memref::ATOMIC_RMW]) {
-        let Some(kind) = b
-            .attr(op, "kind")
-            .and_then(AtomicKind::of)
-            .filter(|_| !crate::memref::is_native_atomic(b.view(op), target))
-        else {
-            continue;
-        };
-        let (operands, ty) = (Few::from_slice(b.operands(op)), b.result_type(op));
+    for op in ops_of(b, &[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]) {
+        let (view, ty) = (b.view(op), b.result_type(op));
+        let space =
+            view.operands().iter().find_map(|&operand| b.ty(operand).as_memref()).and_then(|memref| memref.space);
+        let is_shared = crate::spaces::storage_class(space, false).is_none_or(crate::memref::is_shared);
+        if is_shared && ty.storage_width() == 64 && !target.has(Capability::Int64Atomics) {
+            return Err(view.bare_error(format_args!(
+                "an atomic op on {ty} needs the Int64Atomics capability, which the target lacks"
+            )));
+        }
+        let is_native = is_shared && crate::memref::is_native_atomic(view, target);
+        let Some(kind) = view.attr("kind").and_then(AtomicKind::of).filter(|_| !is_native) else { continue };
+        let operands = Few::from_slice(b.operands(op));
         let general = b.before(op).op(&memref::GENERIC_ATOMIC_RMW, &operands[1..], &[ty]);
         let block = b.block(b.regions(general)[0], &[ty]);
         b.detour(Position::End(block), |b| {
@@ -41,6 +45,8 @@ pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result 
             return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel"));
         };
         let (value, ty, count) = (b.operand(op, 0), b.result_type(op), size.iter().product::<i64>());
+        let mut region = b.take_inner(op).unwrap_or_default();
+        scf::structurize(&mut Builder::new(&mut region, None));
         let shared = b.before(op).op_groups(
             &memref::ALLOC,
             &[&[], &[]],
@@ -69,7 +75,7 @@ pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result 
             scf::build_when(b, has_partner, |b| {
                 let partner = b.apply(&arith::ADDI, &[own, distance]);
                 let operands = [own, partner].map(|index| b.value(&memref::LOAD, &[shared, index], ty));
-                let combined = combine(b, op, operands);
+                let combined = combine(b, op, &region, operands);
                 b.op(&memref::STORE, &[combined, shared, own], &[]);
             });
             b.op(&gpu::BARRIER, &[], &[]);
@@ -83,18 +89,18 @@ pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result 
     Ok(())
 }
 
-/// Two values combined as the reduction `op` says.
-fn combine(b: &mut Builder, op: Op, operands: [Value; 2]) -> Value {
-    let Some(block) = b.entry_of(op, 0) else {
-        let kind = b.attr(op, "op").and_then(Reduction::of).unwrap_or(Reduction::Add);
+/// Two values combined as the reduction `op` says: by its kind, or else by the ops of its `region`.
+fn combine(b: &mut Builder, op: Op, region: &Body, operands: [Value; 2]) -> Value {
+    let Some(block) = region.first_block() else {
+        let kind = b.attr(op, "op").and_then(Reduction::of).expect("a reduction has a kind or a region");
         return b.apply(kind.op(b.ty(operands[0])), &operands);
     };
     let mut map =
-        CloneMap { values: b.arguments(block).iter().copied().zip(operands).collect(), ..CloneMap::default() };
-    let mut ops: Vec<_> = b.ops(block).collect();
-    let yielded = ops.pop().and_then(|terminator| b.operands(terminator).first().copied());
+        CloneMap { values: region.arguments(block).iter().copied().zip(operands).collect(), ..CloneMap::default() };
+    let mut ops: Vec<_> = region.ops(block).collect();
+    let yielded = ops.pop().and_then(|terminator| region.operands(terminator).first().copied());
     for inner in ops {
-        let copy = b.clone_op(None, inner, &mut map);
+        let copy = b.clone_op(Some(region), inner, &mut map);
         b.place(copy);
     }
     yielded.map_or(operands[0], |value| map.get(value))

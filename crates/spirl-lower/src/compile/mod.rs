@@ -5,9 +5,12 @@
 
 pub mod abi;
 mod collectives;
+mod float_controls;
 mod kernels;
 mod memory;
+mod sharing;
 mod steps;
+mod subgroups;
 mod targets;
 
 use spirl_dialects::gpu;
@@ -77,7 +80,13 @@ pub fn compile(context: &Context, mut module: Module, options: &Options) -> Resu
 fn lower(mut unit: Module, target: &'static TargetEnv, options: &Options) -> Result<Module> {
     let mut body = unit.ir.take_inner(unit.top).unwrap_or_default();
     let owner = unit.op();
-    let stored_as_words = steps::legalize(&mut body, &owner, target)?;
+    let steps::Findings { types, stored_as_words, sites } = steps::legalize(&mut body, &owner, target)?;
+    let kernels: Vec<_> = body.isolated_ops().into_iter().filter_map(|kernel| body.symbol_name(kernel)).collect();
+    let is_careful = !options.fast_math && target.has(Capability::Shader);
+    if is_careful {
+        sharing::share(&mut body, &owner, &sites);
+    }
+    drop(sites);
     let options = lowering::Options {
         index_bits: if options.wide_index { 64 } else { 32 },
         maps_spaces: true,
@@ -88,6 +97,9 @@ fn lower(mut unit: Module, target: &'static TargetEnv, options: &Options) -> Res
         ..Default::default()
     };
     let lowering = convert(Lowering::new(options, target, ALL_PATTERNS, &unit.resources), &mut body, &owner)?;
+    if is_careful {
+        float_controls::request(&mut body, &kernels, &types, target);
+    }
     let lowered = Module::build(|ir| {
         let mut b = Builder { loc: owner.loc(), ..Builder::new(ir, None) };
         let module = b.op_with(&spirv::MODULE, &[], &[], &crate::gpu::module_attrs(owner, &lowering));

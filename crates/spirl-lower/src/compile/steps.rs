@@ -1,16 +1,13 @@
 //! The rewrites that run on each function before the conversion. A census of the function says which are needed,
 //! so that a kernel pays only for what it uses.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
-
 use spirl_dialects::{affine, arith, cf, gpu, memref, scf};
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
 use spirl_pass::{for_each_body, inline_call, map_inner_bodies};
 use spirl_spirv::{Capability, TargetEnv};
 
-use super::{collectives, memory};
+use super::{collectives, memory, sharing, subgroups};
 use crate::legalize::{vectors, views};
 
 const MAX_INLINED_OPS: usize = 1 << 24;
@@ -53,6 +50,12 @@ impl Census {
         self.defs.iter().any(|def| def.dialect.name == name)
     }
 
+    /// Whether there is a scaling conversion, or the float type that is only a scale.
+    fn has_scaling(&self) -> bool {
+        self.has(&[&arith::SCALING_EXTF, &arith::SCALING_TRUNCF])
+            || self.has_type(|ty| ty.element().as_float() == Some(FloatKind::F8E8M0FNU))
+    }
+
     /// Whether a type other than `f32`, `i32` and `index` passes `test`.
     pub fn has_type(&self, test: impl Fn(Type) -> bool) -> bool {
         self.types.iter().any(|&ty| test(ty))
@@ -65,64 +68,113 @@ struct Step {
     run: fn(&mut Builder, &TargetEnv) -> Result,
 }
 
-/// The steps, in order.
+/// The steps that make a function one block that can be inlined anywhere.
 #[rustfmt::skip]
-static STEPS: &[Step] = &[
+static CONTROL_STEPS: &[Step] = &[
     Step { is_needed: |census, _| census.has_dialect("affine"), run: |b, _| affine::lower(b) },
     Step { is_needed: |census, _| census.has(&[&cf::BR, &cf::COND_BR, &cf::SWITCH]), run: |b, _| { scf::structurize(b); Ok(()) } },
-    Step { is_needed: |census, _| census.has(&[&scf::PARALLEL, &scf::FORALL, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION]), run: |b, _| scf::reduce_to_for_and_if(b) },
-    Step { is_needed: |census, _| census.has(&[&cf::ASSERT]), run: memory::drop_assertions },
-    Step { is_needed: |census, _| census.has_dialect("vector") || census.has_type(vectors::is_irregular), run: |b, _| vectors::unroll(b, vectors::Extent::Everything) },
-    Step { is_needed: |census, _| census.has(&[&gpu::ALL_REDUCE]), run: collectives::expand_all_reduces },
-    Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW]), run: collectives::expand_atomics },
-    Step { is_needed: |census, _| census.has(&[&memref::ALLOC, &memref::ALLOCA, &memref::GET_GLOBAL]), run: memory::make_private },
-    Step { is_needed: |census, _| census.has_views || census.has(views::OTHER_OPS), run: |b, _| views::fold(b) },
 ];
 
-/// Rewrites the functions in `ir`, the body of the GPU module `owner`, into what the conversion takes. Returns the
-/// element types whose buffers must hold words.
-pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Few<Type>> {
-    inline_all(ir, owner)?;
-    let has_i64 = AtomicBool::new(false);
-    let in_words = run_steps(ir, owner, target, &has_i64)?;
-    if !has_i64.load(Ordering::Relaxed) || target.has(Capability::Int64) {
-        return Ok(in_words);
-    }
-    // The halves are vectors, which may need steps of their own.
-    arith::WideIntegers { half: 32, in_memory: true }.emulate(ir, owner)?;
-    run_steps(ir, owner, target, &has_i64)
+/// The steps after those, in order.
+#[rustfmt::skip]
+static STEPS: &[Step] = &[
+    Step { is_needed: |census, _| census.has(&[&scf::PARALLEL, &scf::FORALL, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION]), run: |b, _| scf::reduce_to_for_and_if(b) },
+    Step { is_needed: |census, _| census.has(&[&cf::ASSERT]), run: memory::drop_assertions },
+    Step { is_needed: |census, _| census.has(&[&memref::ALLOCA_SCOPE]), run: memory::dissolve_scopes },
+    Step { is_needed: |census, _| census.has_scaling(), run: |b, _| expand_scaling(b) },
+    Step { is_needed: |census, target| census.has_dialect("vector") || census.has_type(|ty| unrolling(target).is_irregular(ty)), run: |b, target| vectors::unroll(b, unrolling(target)) },
+    Step { is_needed: |census, _| census.has(subgroups::OPS), run: subgroups::expand },
+    Step { is_needed: |census, _| census.has(&[&gpu::ALL_REDUCE]), run: collectives::expand_all_reduces },
+    Step { is_needed: |census, _| census.has(&[&memref::ALLOC, &memref::ALLOCA]), run: memory::place_allocations },
+    Step { is_needed: |census, _| census.has(&[&memref::GET_GLOBAL]), run: memory::place_globals },
+    Step { is_needed: |census, _| census.has_views || census.has(views::OTHER_OPS), run: |b, _| views::fold(b) },
+    Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]), run: collectives::expand_atomics },
+];
+
+fn expand_scaling(b: &mut Builder) -> Result {
+    arith::expand(b, &[FloatKind::F8E8M0FNU])
 }
 
-/// Runs the steps that each function needs, and sets `has_i64` if one is left with 64-bit integers.
-fn run_steps(ir: &mut Body, owner: &OpRef, target: &TargetEnv, has_i64: &AtomicBool) -> Result<Few<Type>> {
-    vectors::unroll_signatures(ir, vectors::Extent::Everything);
-    let (functions, in_words) = (ir.isolated_ops(), Mutex::new(Few::new()));
-    let outcomes = map_inner_bodies(ir, Some(owner), &functions, |body, function| {
-        let (mut census, mut b) = (Census::of(body), Builder::new(body, Some(function)));
-        for step in STEPS {
-            if (step.is_needed)(&census, target) {
-                (step.run)(&mut b, target)?;
-                census = Census::of(&b);
-            }
+/// The width of the widest integer that the target has.
+pub(super) fn widest_integer(target: &TargetEnv) -> u32 {
+    if target.has(Capability::Int64) { 64 } else { 32 }
+}
+
+fn unrolling(target: &TargetEnv) -> vectors::Extent {
+    vectors::Extent::Everything { widest_integer: widest_integer(target) }
+}
+
+/// What the functions of a module hold after the steps.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// The types other than `f32`, `i32` and `index`.
+    pub types: HashSet<Type>,
+    /// The element types whose buffers must hold words.
+    pub stored_as_words: Few<Type>,
+    /// The long formulas of each function.
+    pub sites: Vec<(Op, sharing::Sites)>,
+}
+
+/// Rewrites the functions in `ir`, the body of the GPU module `owner`, into what the conversion takes.
+pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Findings> {
+    inline_all(ir, owner, target)?;
+    let mut findings = run_steps(ir, owner, target)?;
+    for half in [64, 32].into_iter().filter(|&half| half >= widest_integer(target)) {
+        if findings.types.iter().any(|ty| ty.element() == Type::int(2 * half)) {
+            arith::WideIntegers { half, in_memory: true }.emulate(ir, owner).map_err(|error| match half {
+                32 => Error::new(error.loc(), "this use of i64 needs the Int64 capability, which the target lacks"),
+                _ => Error::new(error.loc(), "SPIR-V has no i128, and this use of it cannot be split in two"),
+            })?;
+            // The halves are vectors, which may need steps of their own.
+            findings = run_steps(ir, owner, target)?;
         }
-        has_i64.fetch_or(census.has_type(|ty| ty.element() == Type::I64), Ordering::Relaxed);
-        if census.has(&[&memref::GENERIC_ATOMIC_RMW]) {
-            let exchanged = b.walk().filter(|&op| b.is(op, &memref::GENERIC_ATOMIC_RMW));
-            in_words.lock().unwrap_or_else(PoisonError::into_inner).extend(exchanged.map(|op| b.result_type(op)));
-        }
-        Ok(())
+    }
+    Ok(findings)
+}
+
+/// Runs those of `steps` that one function needs, and returns its census afterwards.
+fn apply(steps: impl IntoIterator<Item = &'static Step>, b: &mut Builder, target: &TargetEnv) -> Result<Census> {
+    steps.into_iter().try_fold(Census::of(b), |census, step| match (step.is_needed)(&census, target) {
+        true => (step.run)(b, target).map(|()| Census::of(b)),
+        false => Ok(census),
+    })
+}
+
+/// Runs the steps that each function needs.
+fn run_steps(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Findings> {
+    vectors::unroll_signatures(ir, unrolling(target));
+    let functions = ir.isolated_ops();
+    let outcomes = map_inner_bodies(ir, Some(owner), &functions, |body, function| -> Result<_> {
+        let mut b = Builder::new(body, Some(function));
+        memory::place_attributions(&mut b);
+        let census = apply(CONTROL_STEPS.iter().chain(STEPS), &mut b, target)?;
+        let exchanges = [&memref::GENERIC_ATOMIC_RMW];
+        let exchanges = if census.has(&exchanges) { ops_of(&b, &exchanges) } else { Vec::new() };
+        let in_words: Few<_> = exchanges.into_iter().map(|op| b.result_type(op)).collect();
+        let sites = if census.has(sharing::LONG_OPS) { sharing::sites(&b) } else { Vec::new() };
+        Ok((census.types, in_words, sites))
     });
-    outcomes.into_iter().collect::<Result>()?;
-    Ok(in_words.into_inner().unwrap_or_else(PoisonError::into_inner))
+    let mut findings = Findings::default();
+    for (function, outcome) in functions.into_iter().zip(outcomes) {
+        let (types, in_words, sites) = outcome?;
+        findings.types.extend(types);
+        findings.stored_as_words.extend(in_words);
+        findings.sites.push((function, sites));
+    }
+    Ok(findings)
 }
 
 /// Inlines every call, since shaders can neither pass buffers nor recurse, and drops all functions but the kernels.
-fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
+fn inline_all(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result {
     let (kernels, helpers): (Vec<_>, Vec<_>) =
         ir.isolated_ops().into_iter().partition(|&id| gpu::is_kernel(OpRef { ir, id, outer: None }));
     if helpers.is_empty() {
         return Ok(());
     }
+    let prepare =
+        |body: &mut Body, helper: &OpRef| apply(CONTROL_STEPS, &mut Builder::new(body, Some(helper)), target).map(drop);
+    map_inner_bodies(ir, Some(owner), &helpers, prepare).into_iter().collect::<Result>()?;
+    helpers.iter().for_each(|&helper| ir.set_attr(helper, "no_inline", None));
     let calls = |body: &Body| body.walk().filter(|&op| body.def(op).has(Traits::CALL)).collect::<Vec<_>>();
     let outcomes = map_inner_bodies(ir, Some(owner), &kernels, |body, kernel| {
         let mut pending: Vec<_> = calls(body).into_iter().map(|call| (call, Few::new())).collect();
@@ -130,6 +182,7 @@ fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
         while let Some((call, mut callers)) = pending.pop() {
             let (loc, name, first_new) =
                 (b.loc(call), b.attr(call, "callee").and_then(Attr::as_symbol).unwrap_or(Sym::new("")), b.op_limit());
+            b.set_attr(call, "no_inline", None);
             let callee =
                 kernel.lookup(name).filter(|callee| callee.regions().next().is_some_and(|body| !body.is_empty()));
             let problem = match callee {
@@ -153,7 +206,7 @@ fn inline_all(ir: &mut Body, owner: &OpRef) -> Result {
     outcomes.into_iter().collect()
 }
 
-/// Rewrites the few ops that the interpreter leaves to the compiler: those of `affine`, parallel loops, and views
+/// Rewrites the few ops that the interpreter leaves to the compiler: those of `affine`, parallel loops, scaling conversions, and views
 /// that change the element type.
 pub fn simplify_for_interpreter(module: &mut Module) -> Result {
     let simplify = |body: &mut Body, owner: &OpRef| for_each_body(body, owner, &simplify_body);
@@ -162,9 +215,16 @@ pub fn simplify_for_interpreter(module: &mut Module) -> Result {
 
 fn simplify_body(b: &mut Builder) -> Result {
     affine::lower(b)?;
+    memory::place_attributions(b);
+    if b.outer.is_some_and(|owner| owner.is(&gpu::ALL_REDUCE)) {
+        scf::structurize(b);
+    }
     let census = Census::of(b);
     if census.has(&[&scf::PARALLEL, &scf::FORALL]) {
         scf::reduce_to_for_and_if(b)?;
+    }
+    if census.has_scaling() {
+        expand_scaling(b)?;
     }
     if census.has(&[&memref::VIEW]) {
         views::fold(b)?;

@@ -8,7 +8,7 @@ use spirl_spirv::{self as spirv, BuiltIn, Capability, GroupOperation, MemorySema
 use super::built_in;
 use crate::Cv;
 use crate::elementwise::{Args, formula, formulas};
-use crate::expr::Expr;
+use crate::expr::{Expr, regular};
 use crate::types::lacks;
 
 /// Whether the function that holds `op` may write to a buffer, or be called from one that does.
@@ -99,34 +99,34 @@ pub(super) fn lower_rotate(cv: &mut Cv, op: OpRef) -> Converted {
     if width > size {
         return refuse("the width is more than the target's subgroup size");
     }
-    need(cv, op, Capability::GroupNonUniformRotateKHR)?;
+    let by_index = cv.state.options.is_complete && !cv.state.target.has(Capability::GroupNonUniformRotateKHR);
+    need(cv, op, if by_index { Capability::GroupNonUniformShuffle } else { Capability::GroupNonUniformRotateKHR })?;
     formulas(cv, op, false, |a| {
         let [offset, cluster] = [offset, width].map(|number| a.e.number(Type::I32, number));
-        let value = in_subgroup(&spirv::GROUP_NON_UNIFORM_ROTATE_KHR, &[a.raw(0), offset, cluster]);
+        let value = match by_index.then(|| lane(a)) {
+            Some(own) => in_subgroup(
+                &spirv::GROUP_NON_UNIFORM_SHUFFLE,
+                &[a.raw(0), (own & -width) | ((own + offset) & (width - 1))],
+            ),
+            None => in_subgroup(&spirv::GROUP_NON_UNIFORM_ROTATE_KHR, &[a.raw(0), offset, cluster]),
+        };
         [value, if width == size { a.e.number(Type::I1, 1) } else { lane(a).below(cluster) }]
     })
 }
 
-fn first_lane<'e>(a: &Args<'e, '_>) -> Expr<'e> {
-    let scope = [("execution_scope", Scope::Subgroup.attr())];
-    let active = a.e.op_with(
-        &spirv::GROUP_NON_UNIFORM_BALLOT,
-        &[a.e.number(Type::I1, 1)],
-        Type::vector(&[4], Type::I32),
-        &scope,
-    );
-    a.e.op_with(&spirv::GROUP_NON_UNIFORM_BALLOT_FIND_LSB, &[active], Type::I32, &scope)
-}
-
 pub(super) fn lower_broadcast(cv: &mut Cv, op: OpRef) -> Converted {
-    let by_lane = op.operands().len() == 2;
-    need(cv, op, Capability::GroupNonUniformShuffle)?;
-    if !by_lane {
-        need(cv, op, Capability::GroupNonUniformBallot)?;
-    }
-    formulas(cv, op, false, |a| match by_lane {
-        true => [in_subgroup(&spirv::GROUP_NON_UNIFORM_SHUFFLE, &[a.raw(0), a.raw(1)])],
-        false => [in_subgroup(&spirv::GROUP_NON_UNIFORM_SHUFFLE, &[a.raw(0), first_lane(a)])],
+    // `OpGroupNonUniformBroadcast` takes only a constant lane before SPIR-V 1.5.
+    let (def, capability) = match *op.operands() {
+        [_, lane] if op.ir.constant(lane).is_some() && cv.state.target.has(Capability::GroupNonUniformBallot) => {
+            (&spirv::GROUP_NON_UNIFORM_BROADCAST, Capability::GroupNonUniformBallot)
+        }
+        [_, _] => (&spirv::GROUP_NON_UNIFORM_SHUFFLE, Capability::GroupNonUniformShuffle),
+        _ => (regular("spirv.GroupNonUniformBroadcastFirst"), Capability::GroupNonUniformBallot),
+    };
+    need(cv, op, capability)?;
+    formulas(cv, op, false, |a| match op.operands().len() {
+        1 => [a.e.op(def, &[a.e.number(Type::I32, i64::from(Scope::Subgroup.0)), a.raw(0)], a.ty)],
+        _ => [in_subgroup(def, &[a.raw(0), a.raw(1)])],
     })
 }
 

@@ -6,7 +6,7 @@ mod modules;
 
 use spirl_dialects::gpu;
 use spirl_ir::prelude::*;
-use spirl_pass::convert::{Converted, Refusal};
+use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::{self as spirv, BuiltIn, StorageClass};
 
 pub use self::globals::{address_of, declare_globals};
@@ -35,6 +35,9 @@ pub static PATTERNS: &[Row] = &[
     (&gpu::SUBGROUP_BROADCAST, groups::lower_broadcast),
     (&gpu::ALL_REDUCE, groups::lower_reduce),
     (&gpu::SUBGROUP_REDUCE, groups::lower_reduce),
+    (&gpu::DYNAMIC_SHARED_MEMORY, |_, _| {
+        refuse("SPIR-V has no workgroup memory of a size that a launch chooses; allocate a fixed size instead")
+    }),
     (&gpu::PRINTF, globals::lower_printf),
 ];
 

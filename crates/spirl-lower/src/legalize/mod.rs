@@ -10,7 +10,7 @@ use spirl_pass::{Pass, PassDef, greedy};
 /// Runs [`vectors::unroll`] everywhere.
 pub static UNROLL_VECTORS: PassDef =
     PassDef::new("unroll-vectors", "Split vectors into scalars and vectors of two to four elements", |pass| {
-        pass.for_each_body(|b| vectors::unroll(b, vectors::Extent::Everything))
+        pass.for_each_body(|b| vectors::unroll(b, vectors::Extent::Everything { widest_integer: u32::MAX }))
     })
     .on("builtin.module");
 

@@ -1,20 +1,32 @@
 //! The lowering of `math`.
+//!
+//! A shader's library is exact or good for a few functions, loose for the others, and has almost none for f64. The
+//! conversion uses what there is, as MLIR does; `compile` builds the loose ones from the good ones.
 
 mod bits;
-mod functions;
+mod error_function;
+mod exact;
+mod exponential;
+mod power;
+mod series;
+mod trigonometry;
 
+use spirl_dialects::arith::FastMath;
 use spirl_dialects::math;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::Converted;
 use spirl_spirv as spirv;
 
 use crate::elementwise::{exact_formula, formula, formulas, native};
+use crate::expr::Expr;
 use crate::{Cv, Row};
 
-/// Rows for the functions that both libraries have: `OP => GL CL`.
+type Function = for<'e> fn(Expr<'e>) -> Expr<'e>;
+
+/// Rows for the functions that both libraries have: `OP => GL CL`, then any formula that is to replace a loose one.
 macro_rules! library {
-    ($($op:ident => $gl:ident $cl:ident,)*) => {
-        &[$((&math::$op, |cv, op| call(cv, op, [&spirv::gl::$gl, &spirv::cl::$cl])),)*]
+    ($($op:ident => $gl:ident $cl:ident $(else $formula:path)?,)*) => {
+        &[$((&math::$op, |cv, op| call(cv, op, [&spirv::gl::$gl, &spirv::cl::$cl], None$(.or(Some($formula as Function)))?)),)*]
     };
 }
 
@@ -25,22 +37,16 @@ pub static CALL_PATTERNS: &[Row] = library! {
     FLOOR => FLOOR FLOOR,
     ROUNDEVEN => ROUND_EVEN RINT,
     FMA => FMA FMA,
-    SQRT => SQRT SQRT,
-    RSQRT => INVERSE_SQRT RSQRT,
-    EXP => EXP EXP,
-    LOG => LOG LOG,
-    SIN => SIN SIN,
-    COS => COS COS,
-    TAN => TAN TAN,
-    ASIN => ASIN ASIN,
-    ACOS => ACOS ACOS,
-    ATAN => ATAN ATAN,
-    SINH => SINH SINH,
-    COSH => COSH COSH,
-    TANH => TANH TANH,
-    ASINH => ASINH ASINH,
-    ACOSH => ACOSH ACOSH,
-    ATANH => ATANH ATANH,
+    TAN => TAN TAN else trigonometry::tan,
+    ASIN => ASIN ASIN else trigonometry::asin,
+    ACOS => ACOS ACOS else trigonometry::acos,
+    ATAN => ATAN ATAN else trigonometry::atan,
+    SINH => SINH SINH else exponential::sinh,
+    COSH => COSH COSH else exponential::cosh,
+    TANH => TANH TANH else exponential::tanh,
+    ASINH => ASINH ASINH else exponential::asinh,
+    ACOSH => ACOSH ACOSH else exponential::acosh,
+    ATANH => ATANH ATANH else exponential::atanh,
 };
 
 /// The patterns for the other ops of `math`.
@@ -50,37 +56,60 @@ pub static PATTERNS: &[Row] = &[
     (&math::CTLZ, |cv, op| formula(cv, op, bits::leading_zeros)),
     (&math::CTTZ, |cv, op| formula(cv, op, bits::trailing_zeros)),
     (&math::IPOWI, |cv, op| formula(cv, op, bits::power)),
-    (&math::COPYSIGN, |cv, op| exact_formula(cv, op, |a| functions::copy_sign(a.float(0), a.float(1)))),
+    (&math::COPYSIGN, |cv, op| exact_formula(cv, op, |a| exact::copy_sign(a.float(0), a.float(1)))),
     (&math::ISNAN, |cv, op| formula(cv, op, |a| a.float(0).is_nan())),
-    (&math::ISINF, |cv, op| formula(cv, op, |a| a.float(0).test(&spirv::IS_INF))),
-    (&math::ISFINITE, |cv, op| formula(cv, op, |a| functions::is_finite(a.float(0)))),
-    (&math::ISNORMAL, |cv, op| formula(cv, op, functions::is_normal)),
-    (&math::ROUND, |cv, op| exact_formula(cv, op, |a| functions::round(a.float(0)))),
-    (&math::TRUNC, |cv, op| exact_formula(cv, op, |a| functions::truncate(a.float(0)))),
-    (&math::CLAMPF, |cv, op| exact_formula(cv, op, functions::clamp)),
-    (&math::EXP2, |cv, op| formula(cv, op, |a| functions::exp2(a.float(0)))),
-    (&math::EXPM1, |cv, op| formula(cv, op, |a| functions::exp_minus_one(a.float(0)))),
-    (&math::LOG1P, |cv, op| formula(cv, op, |a| functions::log_one_plus(a.float(0)))),
-    (&math::LOG2, |cv, op| formula(cv, op, |a| functions::scaled_log(a.float(0), std::f64::consts::LOG2_E))),
-    (&math::LOG10, |cv, op| formula(cv, op, |a| functions::scaled_log(a.float(0), std::f64::consts::LOG10_E))),
-    (&math::POWF, |cv, op| formula(cv, op, functions::float_power)),
-    (&math::FPOWI, |cv, op| formula(cv, op, functions::integer_power)),
-    (&math::CBRT, |cv, op| formula(cv, op, |a| functions::cube_root(a.float(0)))),
-    (&math::ATAN2, |cv, op| formula(cv, op, |a| functions::angle(a.float(0), a.float(1)))),
-    (&math::ERF, |cv, op| formula(cv, op, |a| functions::erf(a.float(0)))),
-    (&math::ERFC, |cv, op| formula(cv, op, |a| functions::erfc(a.float(0)))),
+    (&math::ISINF, |cv, op| formula(cv, op, |a| a.float(0).is_infinite())),
+    (&math::ISFINITE, |cv, op| formula(cv, op, |a| exact::is_finite(a.float(0)))),
+    (&math::ISNORMAL, |cv, op| formula(cv, op, exact::is_normal)),
+    (&math::ROUND, |cv, op| exact_formula(cv, op, |a| exact::round(a.float(0)))),
+    (&math::TRUNC, |cv, op| exact_formula(cv, op, |a| exact::truncate(a.float(0)))),
+    (&math::CLAMPF, |cv, op| exact_formula(cv, op, exact::clamp)),
+    (&math::SQRT, |cv, op| unary(cv, op, power::square_root)),
+    (&math::RSQRT, |cv, op| unary(cv, op, power::inverse_square_root)),
+    (&math::CBRT, |cv, op| unary(cv, op, power::cube_root)),
+    (&math::POWF, |cv, op| formula(cv, op, power::float_power)),
+    (&math::FPOWI, |cv, op| formula(cv, op, power::integer_power)),
+    (&math::EXP, |cv, op| unary(cv, op, exponential::exp)),
+    (&math::EXP2, |cv, op| unary(cv, op, exponential::exp2)),
+    (&math::EXPM1, |cv, op| unary(cv, op, exponential::exp_minus_one)),
+    (&math::LOG, |cv, op| unary(cv, op, exponential::log)),
+    (&math::LOG1P, |cv, op| unary(cv, op, exponential::log_one_plus)),
+    (&math::LOG2, |cv, op| unary(cv, op, exponential::log2)),
+    (&math::LOG10, |cv, op| unary(cv, op, |x| exponential::scaled_log(x, std::f64::consts::LOG10_E))),
+    (&math::SIN, |cv, op| unary(cv, op, trigonometry::sin)),
+    (&math::COS, |cv, op| unary(cv, op, trigonometry::cos)),
     (&math::SINCOS, |cv, op| {
-        let functions = [[&spirv::gl::SIN, &spirv::cl::SIN], [&spirv::gl::COS, &spirv::cl::COS]];
-        formulas(cv, op, true, |a| functions.map(|function| functions::call(a.float(0), function, &[])))
+        formulas(cv, op, true, |a| [trigonometry::sin, trigonometry::cos].map(|function| function(a.wide_float(0))))
     }),
+    (&math::ATAN2, |cv, op| formula(cv, op, |a| trigonometry::atan2(a.wide_float(0), a.wide_float(1)))),
+    (&math::ERF, |cv, op| unary(cv, op, error_function::erf)),
+    (&math::ERFC, |cv, op| unary(cv, op, error_function::erfc)),
 ];
 
-fn call(cv: &mut Cv, op: OpRef, function: [&'static OpDef; 2]) -> Converted {
-    let is_plain = cv.state.is_shader && !cv.state.is_kernel && op.result_type() == Type::F32 && !op.is(&math::FMA);
-    if is_plain && native(cv, op, function[0]).is_some() {
+/// Whether the target's library lacks the transcendental functions of `x`.
+fn is_missing(x: Expr) -> bool {
+    x.width() > 32 && !x.e.is_kernel()
+}
+
+fn unary(cv: &mut Cv, op: OpRef, function: Function) -> Converted {
+    formula(cv, op, |a| function(if a.e.is_careful(FastMath::APPROXIMATE) { a.wide_float(0) } else { a.float(0) }))
+}
+
+fn call(cv: &mut Cv, op: OpRef, function: [&'static OpDef; 2], replacement: Option<Function>) -> Converted {
+    let is_double = op.result_type().element() == Type::F64 && !cv.state.is_kernel;
+    if let Some(formula) =
+        replacement.filter(|_| is_double || cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE))
+    {
+        return unary(cv, op, formula);
+    }
+    if !cv.state.is_kernel
+        && op.result_type() == Type::F32
+        && !op.is(&math::FMA)
+        && native(cv, op, function[0]).is_some()
+    {
         return Ok(());
     }
     formula(cv, op, |a| {
-        functions::call(a.float(0), function, &(1..op.operands().len()).map(|index| a.float(index)).collect::<Few<_>>())
+        a.float(0).call(function, &(1..op.operands().len()).map(|index| a.float(index)).collect::<Few<_>>())
     })
 }

@@ -118,7 +118,7 @@ pub(super) fn to_storage(value: Expr, source: Type, unit: Type) -> Expr {
     match source.as_float().filter(|_| value.ty.element().is_float()) {
         _ if value.is_bool() => {
             let has_unit = value.e.with(|cv| cv.state.has_scalar(unit));
-            value.bool_to(if has_unit { unit } else { Type::I32 }, false).convert(&spirv::U_CONVERT, unit)
+            value.bool_to(if has_unit { unit } else { Type::I32 }, false).folded().convert(&spirv::U_CONVERT, unit)
         }
         Some(_) if unit.is_float() => value.convert(&spirv::F_CONVERT, unit),
         Some(kind) if kind.width() < 32 => {

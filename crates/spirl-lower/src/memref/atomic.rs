@@ -10,10 +10,9 @@ use super::access::{Place, bit_offset, field, from_storage, to_field, to_storage
 use crate::Cv;
 use crate::expr::{Expr, emit};
 use crate::narrow::low_mask;
-use spirl_spirv::types::pointer;
 
 /// Whether other invocations can reach memory of this class.
-pub(super) fn is_shared(class: StorageClass) -> bool {
+pub fn is_shared(class: StorageClass) -> bool {
     !matches!(class, StorageClass::Function | StorageClass::Private)
 }
 
@@ -89,7 +88,14 @@ pub(super) fn lower_atomic(cv: &mut Cv, op: OpRef) -> Converted {
 pub(super) fn lower_generic_atomic(cv: &mut Cv, op: OpRef) -> Converted {
     let (place, source, ty) = (Place::of(cv, op, 0)?, op.result_type(), cv.result_type(op)?);
     let (unit, class, body) = (place.buffer.unit, place.buffer.class, op.region(0));
-    if !unit.is_integer() || unit.storage_width() < 32 || !is_shared(class) {
+    if !is_shared(class) {
+        let old = place.load(cv, source, ty, &[]);
+        cv.map(body.arguments()[0], old);
+        let updated = *crate::scf::inline_ops(cv, body)?.first().ok_or(Refusal(None))?;
+        place.store(cv, updated, source, &[]);
+        return cv.replace(op, &[old]);
+    }
+    if !unit.is_integer() || unit.storage_width() < 32 {
         return refuse(format_args!("the target has no compare-and-exchange on {source} in this memory"));
     }
     let (word, packing) = match place.buffer.packed_bits {
@@ -98,11 +104,7 @@ pub(super) fn lower_generic_atomic(cv: &mut Cv, op: OpRef) -> Converted {
             (place.word(e.of(place.index), bits).value, Some((bit_offset(e.of(place.index), bits).value, bits)))
         }),
     };
-    let function = [("storage_class", StorageClass::Function.attr())];
-    let (result, guess) = (
-        cv.value_with(&spirv::VARIABLE, &[], pointer(ty, StorageClass::Function), &function),
-        cv.value(&spirv::LOAD, &[word], unit),
-    );
+    let (result, guess) = (crate::scf::variable(cv, ty), cv.value(&spirv::LOAD, &[word], unit));
     let (construct, region, header, merge) = crate::scf::begin_loop(cv, &[guess]);
     let expected = cv.arguments(header)[0];
     let current = emit(cv, |e| {

@@ -66,7 +66,7 @@ impl Setting {
     /// Whether a buffer of this class can hold scalars of the type `ty` as they are.
     fn stores(&self, ty: Type, class: StorageClass) -> bool {
         let capability = match (class, ty.storage_width()) {
-            _ if ty == Type::BF16 && !self.has_scalar(ty) => return false,
+            _ if ty.is_float() && ty != Type::F16 && !self.has_scalar(ty) => return false,
             (StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer, 8) => {
                 Capability::StorageBuffer8BitAccess
             }
@@ -88,10 +88,10 @@ impl Setting {
     fn unit(&self, element: Type, class: StorageClass) -> Converted<(Type, Option<u32>, u32)> {
         let source = Dense::scalar_type(element);
         // A target may store a type that it cannot compute with.
-        let shape = if source == element && self.stores(source, class) {
-            self.value_type(element).unwrap_or(element)
-        } else {
-            self.value_type(element)?
+        let shape = match element.as_complex() {
+            Some(part) if self.stores(part, class) => Type::vector(&[2], part),
+            _ if source == element && self.stores(source, class) => self.value_type(element).unwrap_or(element),
+            _ => self.value_type(element)?,
         };
         let scalar = match source {
             _ if source == Type::I1 => Type::int(self.options.bool_bits),
@@ -103,9 +103,10 @@ impl Setting {
         let (bits, lanes) = (scalar.storage_width(), (shape.element_count().unwrap_or(1) as u32).next_power_of_two());
         let needs_words = self.options.stored_as_words.contains(&source);
         let is_private = matches!(class, StorageClass::Function | StorageClass::Private) && self.options.is_complete;
+        let is_odd_and_shared = class == StorageClass::Workgroup && self.options.is_complete && !bits.is_power_of_two();
         let unit = match [scalar, Type::int(bits)].into_iter().find(|&ty| self.stores(ty, class)) {
             // Nothing else sees these, so they need no packing.
-            _ if is_private && source != Type::I1 && !needs_words => shape.element(),
+            _ if is_private || is_odd_and_shared => shape.element(),
             _ if needs_words && bits >= 32 => Type::int(bits),
             Some(stored) if !needs_words => stored,
             _ if bits >= 32 || !bits.is_power_of_two() => {
@@ -131,6 +132,10 @@ impl Setting {
             return refuse("SPIR-V has no unranked memrefs");
         };
         let class = match memref.space.and_then(StorageClass::of) {
+            // These are the global and the constant memory of other GPU targets.
+            None if self.options.is_complete && matches!(memref.space.and_then(Attr::as_i64), Some(1 | 4)) => {
+                crate::spaces::storage_class(None, self.is_kernel)
+            }
             None if self.options.maps_spaces => crate::spaces::storage_class(memref.space, self.is_kernel),
             class => class,
         };

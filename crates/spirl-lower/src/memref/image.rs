@@ -20,10 +20,10 @@ fn image_type(ty: Type) -> Converted<Type> {
     let format = match (ty.element().as_float(), ty.element().as_integer()) {
         (Some(FloatKind::F32), _) => ImageFormat::R32f,
         (Some(FloatKind::F16), _) => ImageFormat::R16f,
-        (_, Some((32, Signedness::Signed))) => ImageFormat::R32i,
-        (_, Some((16, Signedness::Signed))) => ImageFormat::R16i,
-        (_, Some((32, _))) => ImageFormat::R32ui,
-        (_, Some((16, _))) => ImageFormat::R16ui,
+        (_, Some((32, Signedness::Unsigned))) => ImageFormat::R32ui,
+        (_, Some((16, Signedness::Unsigned))) => ImageFormat::R16ui,
+        (_, Some((32, _))) => ImageFormat::R32i,
+        (_, Some((16, _))) => ImageFormat::R16i,
         _ => return refuse(format_args!("no image format holds {}", ty.element())),
     };
     Ok(Type::dialect(ImageType {

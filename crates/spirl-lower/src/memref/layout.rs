@@ -6,7 +6,7 @@ use spirl_spirv::{self as spirv, StorageClass, types};
 
 use crate::Cv;
 use crate::compile::abi::{Parameter, parameters};
-use crate::expr::{Emitter, Expr, constant, emit};
+use crate::expr::{Emitter, Expr, constant, emit, regular};
 use crate::lowering::Global;
 use spirl_spirv::types::pointer;
 
@@ -109,9 +109,13 @@ fn outermost_size<'e>(e: Emitter<'e>, base: Expr<'e>, buffer: super::Buffer, str
         // OpenCL cannot tell a buffer's length; `memref.dim` refuses this value.
         return e.op(&spirv::UNDEF, &[], stride.ty);
     }
-    let length = spirv::DIALECT.op("spirv.ArrayLength").expect("the grammar has this instruction");
     let units = e
-        .op_with(length, &[base], Type::I32, &[("literals", Attr::array([Attr::unit(), Attr::i32(0)]))])
+        .op_with(
+            regular("spirv.ArrayLength"),
+            &[base],
+            Type::I32,
+            &[("literals", Attr::array([Attr::unit(), Attr::i32(0)]))],
+        )
         .convert(&spirv::U_CONVERT, stride.ty);
     let elements =
         buffer.packed_bits.map_or(units, |bits| ((units * i64::from(32 / bits)) / i64::from(buffer.lanes)).folded());

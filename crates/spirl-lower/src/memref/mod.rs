@@ -13,7 +13,7 @@ use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::{self as spirv, StorageClass};
 
 pub use self::access::{Place, memory_attrs};
-pub use self::atomic::is_native_atomic;
+pub use self::atomic::{is_native_atomic, is_shared};
 pub use self::buffer::{Buffer, extent};
 pub use self::layout::{Layout, linear_index, read_layouts, strided_index};
 pub use self::variables::allocate;

@@ -43,22 +43,26 @@ pub(super) fn lower_global(cv: &mut Cv, _: OpRef) -> Converted {
     if cv.state.options.is_complete { Ok(()) } else { Err(Refusal(None)) }
 }
 
+/// The constant `value` as one of the type `array`, which holds `unit`s.
+fn table(cv: &mut Cv, op: OpRef, value: Attr, array: Type, unit: Type) -> Converted<Attr> {
+    let scalars = crate::arith::convert_constant(cv, op, value, array, unit.element())?;
+    let Some((lanes, dense)) = unit.element_count().zip(scalars.as_dense()) else { return Ok(scalars) };
+    let scalars: Vec<_> = dense.iter().collect();
+    Ok(Attr::array(scalars.chunks(lanes as usize).map(|lanes| Attr::dense(unit, lanes.iter().cloned()))))
+}
+
 pub(super) fn lower_get_global(cv: &mut Cv, op: OpRef) -> Converted {
     let global = op.lookup_attr("name").filter(|_| cv.state.options.is_complete).ok_or(Refusal(None))?;
     let buffer = cv.state.buffer_of(op.result_type())?;
     let initial = match global.attr("initial_value").filter(|value| value.is_elements()) {
         None => None,
-        Some(value) if buffer.class == StorageClass::Function && global.attr("constant").is_some() => {
+        Some(value) if buffer.class == StorageClass::Function => {
             let array = spirl_spirv::types::array(buffer.unit, buffer.length.unwrap_or_default(), 0);
-            let elements = crate::arith::convert_constant(cv, op, value, array, buffer.unit)?;
+            let elements = table(cv, op, value, array, buffer.unit)?;
             let value = if buffer.is_wrapped { Attr::array([elements]) } else { elements };
             Some(cv.value_with(&spirv::CONSTANT, &[], buffer.pointee, &[("value", value)]))
         }
-        Some(_) => {
-            return refuse(
-                "a global with an initial value must be constant; pass other data as an argument of the kernel",
-            );
-        }
+        Some(_) => return refuse("only a table can have initial values"),
     };
     let variable = allocate(cv, op.result_type(), initial)?;
     cv.replace(op, &[variable])

@@ -225,18 +225,26 @@ impl<'m> Cx<'_, 'm> {
         Ok(())
     }
 
-    /// Runs the one block of the op's region at once, and returns the operands of its terminator.
+    /// Runs the op's region at once, and returns the operands of the terminator of its last block.
     fn run_region(&mut self, arguments: Vec<Val>) -> Ran<Vec<Val>> {
-        let (ir, resume) = (self.op.ir, self.it.frame().next);
-        let Some((block, last)) = ir.entry_of(self.op.id, 0).and_then(|block| Some((block, ir.last_op(block)?))) else {
+        let (region, resume, depth) = (self.op.region(0), self.it.frame().next, self.it.frames.len());
+        let ir = self.op.ir.inner(self.op.id).unwrap_or(self.op.ir);
+        let Some((entry, last)) = region.entry().zip(region.blocks().filter_map(|block| ir.last_op(block.id)).last())
+        else {
             return Ok(Vec::new());
         };
-        self.jump(block, arguments)?;
+        if self.op.def().has(Traits::ISOLATED) {
+            self.it.enter(ir, arguments)
+        } else {
+            self.jump(entry.id, arguments)
+        }?;
         self.world
             .run(self.it, Some(last))
             .or_else(|error| trap(error.message().split(", in invocation").next().unwrap_or_default()))?;
+        let results = self.all(ir.operands(last));
+        self.it.frames.truncate(depth);
         self.it.frame().next = resume;
-        Ok(self.all(ir.operands(last)))
+        Ok(results)
     }
 
     /// Notes that it enters the loop or call `op`.

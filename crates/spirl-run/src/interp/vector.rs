@@ -144,10 +144,11 @@ fn shuffle(cx: &mut Cx) -> Ran {
 pub(super) fn rebit(cx: &Cx, value: &Val, from: Type, to: Type) -> Ran<Val> {
     let [old, new] = [from, to].map(|ty| cx.world.width(ty.element()));
     by_lane(to, |lane| {
-        let bits = (0..new).step_by(old.min(new) as usize).try_fold(Int::new(new, 0), |bits, offset| {
-            let start = lane as u32 * new + offset;
-            let Val::Scalar(part) = value.lane((start / old) as usize) else { return None };
-            Some(bits.or(&part.to_bits().lshr(start % old).resize(new, false).shl(offset)))
+        let start = lane as u32 * new;
+        let bits = (start / old..(start + new).div_ceil(old)).try_fold(Int::new(new, 0), |bits, source| {
+            let Val::Scalar(part) = value.lane(source as usize) else { return None };
+            let part = part.to_bits().lshr(start.saturating_sub(source * old)).resize(new, false);
+            Some(bits.or(&part.shl((source * old).saturating_sub(start))))
         });
         Ok(bits.map_or(Val::Poison, |bits| Scalar::from_bits(to.element(), bits).into()))
     })

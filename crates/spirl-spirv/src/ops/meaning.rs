@@ -29,8 +29,7 @@ pub fn float_modulo([a, b]: [f64; 2]) -> f64 {
 }
 
 pub fn multiply_add(e: &Eval) -> Option<Scalar> {
-    let fused = e.float(0)?.mul_add(&e.float(1)?, &e.float(2)?);
-    fused.map(Scalar::from).or_else(|| real(e, |[x, y, z]| x.mul_add(y, z)))
+    e.float(0)?.mul_add(&e.float(1)?, &e.float(2)?).map(Scalar::from)
 }
 
 pub fn scale(e: &Eval) -> Option<Scalar> {

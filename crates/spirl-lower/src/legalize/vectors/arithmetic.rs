@@ -174,6 +174,19 @@ impl Unroller {
 
     fn bitcast(&mut self, b: &mut Builder, how: &Combiner) -> Result<Vec<Value>> {
         let (scalars, to) = (self.scalars(b, b.operand(how.op, 0)), b.result_type(how.op).element());
+        // Without 64-bit integers, a double and its two words are one cast apart.
+        let (pair, double) = (Type::vector(&[2], Type::I32), Type::vector(&[1], Type::F64));
+        let direct = [[pair, double], [double, pair]]
+            .into_iter()
+            .find(|types| types.map(Type::element) == [b.ty(scalars[0]), to]);
+        if let Some([from, to]) = direct {
+            let cast = |group: &[Value]| {
+                let whole = b.value(&vector::FROM_ELEMENTS, group, from);
+                let cast = b.value(&vector::BITCAST, &[whole], to);
+                (0..to.dims()[0]).map(|lane| vector::extract(b, cast, &[lane])).collect::<Few<_>>()
+            };
+            return Ok(scalars.chunks(shape::count(from)).flat_map(cast).collect());
+        }
         regroup(b, &scalars, to)
             .ok_or_else(|| b.view(how.op).error("cannot take or give 'index', whose width depends on the target"))
     }

@@ -4,11 +4,17 @@ use spirl_dialects::memref::{self, layout};
 use spirl_dialects::{arith, func, vector};
 use spirl_ir::prelude::*;
 
-use super::is_irregular;
+use super::Extent;
+
+/// The memref of the scalars in `ty`, if that is a row-major memref of irregular vectors.
+fn unpadded(ty: Type, extent: Extent) -> Option<Type> {
+    require!(layout::is_identity(ty) && extent.is_irregular(ty));
+    Some(Type::memref(&[ty.dims(), ty.element().dims()].concat(), ty.element().element(), None, layout::space(ty)))
+}
 
 /// The memref of scalars with the same bytes as `ty`, if that is a row-major memref of irregular vectors.
-pub(super) fn opened(ty: Type) -> Option<Type> {
-    require!(layout::is_identity(ty) && is_irregular(ty));
+pub(super) fn opened(ty: Type, extent: Extent) -> Option<Type> {
+    unpadded(ty, extent)?;
     // A vector takes the room of a power of two of its scalars.
     let (inner, room) = (ty.element().dims(), (ty.element().element_count()? as u64).checked_next_power_of_two()?);
     let outer = inner.split_last().map(|(_, outer)| outer);
@@ -41,7 +47,7 @@ fn redirect(b: &mut Builder, old: Value, new: Value, extra: usize) -> Result {
 }
 
 /// Opens the arguments and allocations of one body, and dissolves each `vector.type_cast`.
-pub(super) fn open(b: &mut Builder) -> Result {
+pub(super) fn open(b: &mut Builder, extent: Extent) -> Result {
     let arguments = b.first_block().map_or(&[][..], |entry| b.arguments(entry)).iter().copied();
     let makers = b.walk().filter(|&op| [&memref::ALLOC, &memref::ALLOCA, &vector::TYPE_CAST].contains(&b.def(op)));
     for buffer in arguments.chain(makers.map(|op| b.result(op, 0))).collect::<Vec<_>>() {
@@ -51,7 +57,7 @@ pub(super) fn open(b: &mut Builder) -> Result {
             ensure!(b.ty(source).element().is_scalar(), b.view(cast), "can only be compiled on a memref of scalars");
             redirect(b, buffer, source, b.ty(source).dims().len() - rank)?;
             b.erase(cast);
-        } else if let Some(ty) = opened(b.ty(buffer)) {
+        } else if let Some(ty) = if b.defining_op(buffer).is_some() { unpadded } else { opened }(b.ty(buffer), extent) {
             b.set_type(buffer, ty);
             redirect(b, buffer, buffer, ty.dims().len() - rank)?;
         }

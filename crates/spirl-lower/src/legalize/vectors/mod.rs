@@ -30,13 +30,39 @@ pub enum Extent {
         splits_calls: bool,
     },
     /// Also vectors of one element, and every op but those that make, read and change a vector of two to four.
-    Everything,
+    Everything {
+        /// The most bits in an integer that may stay in a vector.
+        widest_integer: u32,
+    },
+}
+
+impl Extent {
+    /// Whether `ty` is a vector, or a memref of vectors, that the target has no type for.
+    pub fn is_irregular(self, ty: Type) -> bool {
+        let vector = if ty.is_memref() { ty.element() } else { ty };
+        vector.is_vector() && !vector.is_scalable() && (!matches!(vector.dims(), [2..=4]) || self.is_too_wide(vector))
+    }
+
+    fn is_too_wide(self, ty: Type) -> bool {
+        let width = ty.element().as_integer().map_or(0, |(width, _)| width);
+        matches!(self, Self::Everything { widest_integer } if width > widest_integer)
+    }
+
+    fn is_total(self) -> bool {
+        matches!(self, Self::Everything { .. })
+    }
+
+    /// The number of elements in each piece of a vector of type `ty`.
+    fn piece_width(self, ty: Type) -> usize {
+        let divides = |&width: &usize| ty.dims().last().is_some_and(|&size| size % width as i64 == 0);
+        [4, 3, 2].into_iter().find(divides).filter(|_| !self.is_too_wide(ty)).unwrap_or(1)
+    }
 }
 
 /// Unrolls the vectors in one body, and in the signatures of the functions that it holds.
 pub fn unroll(b: &mut Builder, extent: Extent) -> Result {
     unroll_signatures(b, extent);
-    buffers::open(b)?;
+    buffers::open(b, extent)?;
     split::run(b, Unroller { extent, known: HashMap::new() })
 }
 
@@ -47,7 +73,7 @@ pub fn unroll_signatures(ir: &mut Body, extent: Extent) {
         let Some(old) = ir.attr(function, "function_type").and_then(Attr::as_type).and_then(Type::as_function) else {
             continue;
         };
-        let opened: Few<_> = old.inputs.iter().map(|&ty| buffers::opened(ty).unwrap_or(ty)).collect();
+        let opened: Few<_> = old.inputs.iter().map(|&ty| buffers::opened(ty, extent).unwrap_or(ty)).collect();
         let flat = |types: &[Type]| {
             if unroller.splits_calls() && ir.is(function, &func::FUNC) {
                 split::flat_types(&unroller, types)
@@ -65,12 +91,6 @@ pub fn unroll_signatures(ir: &mut Body, extent: Extent) {
         }
         ir.set_attr(function, "function_type", Attr::of_type(Type::function(&inputs, &results)));
     }
-}
-
-/// Whether `ty` is a vector, or a memref of vectors, that SPIR-V has no type for.
-pub fn is_irregular(ty: Type) -> bool {
-    let vector = if ty.is_memref() { ty.element() } else { ty };
-    vector.is_vector() && !vector.is_scalable() && !matches!(vector.dims(), [2..=4])
 }
 
 /// Where one element of a vector is to be had.
@@ -122,11 +142,6 @@ fn lanes(value: Value, ty: Type) -> impl Iterator<Item = Element> {
         .map(move |number| if ty.is_vector() { Element::Lane(value, number) } else { Element::Scalar(value) })
 }
 
-/// The number of elements in each piece of a vector of type `ty`.
-fn piece_width(ty: Type) -> usize {
-    [4, 3, 2].into_iter().find(|&width| ty.dims().last().is_some_and(|&size| size % width as i64 == 0)).unwrap_or(1)
-}
-
 fn piece_type(ty: Type, width: usize) -> Type {
     if width == 1 { ty.element() } else { Type::vector(&[width as i64], ty.element()) }
 }
@@ -144,8 +159,8 @@ struct Unroller {
 
 impl Unroller {
     fn splits(&self, ty: Type) -> bool {
-        let is_kept = self.extent != Extent::Everything && matches!(ty.dims(), [] | [1]);
-        ty.is_vector() && is_irregular(ty) && !is_kept && shape::count(ty) <= LARGEST
+        let is_kept = !self.extent.is_total() && matches!(ty.dims(), [] | [1]);
+        ty.is_vector() && self.extent.is_irregular(ty) && !is_kept && shape::count(ty) <= LARGEST
     }
 
     /// The elements of a vector, or a scalar as one element.
@@ -185,7 +200,12 @@ impl Unroller {
     /// Repeats `op` on each piece of its vectors.
     fn piecewise(&mut self, b: &mut Builder, op: Op) {
         let (ty, operands, results) = (b.result_type(op), Few::from_slice(b.operands(op)), b.results(op).to_few());
-        let width = if b.def(op).has(Traits::ELEMENTWISE) { piece_width(ty) } else { 1 };
+        let vectors = b.types(operands.iter().chain(&results).copied()).into_iter().filter(|ty| ty.is_vector());
+        let width = vectors
+            .map(|ty| self.extent.piece_width(ty))
+            .min()
+            .filter(|_| b.def(op).has(Traits::ELEMENTWISE))
+            .unwrap_or(1);
         let (def, attrs) = (
             if b.is(op, &vector::FMA) && width == 1 { &math::FMA } else { b.def(op) },
             b.attrs(op).collect::<Few<_>>(),
@@ -221,11 +241,12 @@ impl Splitter for Unroller {
     }
 
     fn part_types(&self, ty: Type) -> Option<Vec<Type>> {
-        self.splits(ty).then(|| vec![piece_type(ty, piece_width(ty)); shape::count(ty) / piece_width(ty)])
+        let width = self.extent.piece_width(ty);
+        self.splits(ty).then(|| vec![piece_type(ty, width); shape::count(ty) / width])
     }
 
     fn parts(&mut self, b: &mut Builder, value: Value) -> Result<Vec<Value>> {
-        let (ty, width) = (b.ty(value), piece_width(b.ty(value)));
+        let (ty, width) = (b.ty(value), self.extent.piece_width(b.ty(value)));
         Ok(self.elements(b, value).chunks(width).map(|piece| assemble(b, piece, piece_type(ty, width))).collect())
     }
 
@@ -257,7 +278,7 @@ impl Splitter for Unroller {
             || *def == vector::BITCAST && types.iter().all(|ty| ty.element().width() >= Some(32));
         match def {
             _ if *def == arith::CONSTANT || *def == ub::POISON => Ok(is_wide),
-            _ if !is_wide && (is_direct || self.extent != Extent::Everything) => Ok(false),
+            _ if !is_wide && (is_direct || !self.extent.is_total()) => Ok(false),
             _ if *def == vector::MASK => self.masked(b, op),
             _ => self.vector_op(b, op, None),
         }

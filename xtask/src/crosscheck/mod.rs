@@ -1,0 +1,134 @@
+//! `cargo xtask crosscheck`: generated kernels in the interpreter at every stage, and before outside judges.
+
+mod mlir;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::{ArgMatches, arg, value_parser};
+use rayon::prelude::*;
+use spirl::run::Device;
+use spirl_differential::stages::Stages;
+use spirl_differential::{Case, Outcome, random, sweeps};
+
+use crate::Result;
+
+/// The devices that run each portable kernel.
+const DEVICES: [Device; 1] = [Device::Vulkan];
+
+pub fn command() -> clap::Command {
+    clap::Command::new("crosscheck")
+        .about("Check generated kernels in the interpreter, and with spirv-val, mlir-runner and the devices")
+        .arg(arg!(--seed <N> "The first seed").value_parser(value_parser!(u64)).default_value("0"))
+        .arg(
+            arg!(--interpreted <COUNT> "Kernels for the interpreter alone")
+                .value_parser(value_parser!(u64))
+                .default_value("2000"),
+        )
+        .arg(
+            arg!(--judged <COUNT> "Kernels for the outside judges too")
+                .value_parser(value_parser!(u64))
+                .default_value("200"),
+        )
+        .arg(arg!(--sweeps "Also take each i4 and i8 op over all operands, and each inexact function over many"))
+        .arg(
+            arg!(--keep <FOLDER> "Write each kernel that fails there, with its arguments")
+                .value_parser(value_parser!(PathBuf)),
+        )
+}
+
+/// What is known of a kernel that passes.
+#[derive(Default)]
+struct Passed {
+    has_run_in_mlir: bool,
+    /// The largest error of its approximation on any device.
+    error: f64,
+}
+
+pub fn run(matches: &ArgMatches) -> Result {
+    let [seed, interpreted, judged] =
+        ["seed", "interpreted", "judged"].map(|name| matches.get_one::<u64>(name).copied().unwrap_or(0));
+    let (stages, keep) = (Stages::default(), matches.get_one::<PathBuf>("keep"));
+    let check = |case: Case, is_judged: bool| {
+        let outcome = if is_judged { judge(&stages, &case) } else { stages.check(&case).map(|_| Passed::default()) };
+        let kept = outcome.as_ref().err().zip(keep).map_or(Ok(()), |(_, folder)| write(&case, folder));
+        let outcome = kept.map_err(|error| error.to_string()).and(outcome);
+        (outcome.inspect_err(|problem| eprintln!("{}: {}", case.name, problem.trim_end())).ok(), case.name)
+    };
+    let mut failures = 0;
+    let mut report = |what: &str, outcomes: &[(Option<Passed>, String)]| {
+        let passed: Vec<_> = outcomes.iter().filter_map(|(passed, _)| passed.as_ref()).collect();
+        let in_mlir = passed.iter().filter(|passed| passed.has_run_in_mlir).count();
+        println!("{what}: {} of {} agree; mlir-runner ran {in_mlir}", passed.len(), outcomes.len());
+        failures += outcomes.len() - passed.len();
+    };
+    for (what, count, is_judged) in [("interpreted", interpreted, false), ("judged", judged, true)] {
+        let outcomes: Vec<_> = (seed..seed + count)
+            .into_par_iter()
+            .map(|seed| check(random::kernel(seed, is_judged), is_judged))
+            .collect();
+        report(what, &outcomes);
+    }
+    if matches.get_flag("sweeps") {
+        let cases = [sweeps::integer_ops(4), sweeps::integer_ops(8), sweeps::functions(seed, 8192)].concat();
+        let outcomes: Vec<_> = cases.into_par_iter().map(|case| check(case, true)).collect();
+        report("sweeps", &outcomes);
+        print_errors(&outcomes);
+    }
+    if failures == 0 { Ok(()) } else { Err(format!("{failures} kernels fail").into()) }
+}
+
+/// Prints the largest error of each function in f32 and f64, in units in the last place.
+fn print_errors(outcomes: &[(Option<Passed>, String)]) {
+    let mut errors = BTreeMap::<_, String>::new();
+    for (passed, name) in outcomes.iter().filter(|(_, name)| name.ends_with("f32") || name.ends_with("f64")) {
+        let function = name.split('-').next().unwrap_or_default();
+        *errors.entry(function).or_default() +=
+            &passed.as_ref().map_or(" fails".into(), |passed| format!(" {:.1}", passed.error));
+    }
+    errors.into_iter().for_each(|(function, errors)| println!("{function}{errors}"));
+}
+
+fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
+    let agreed = stages.check(case)?;
+    tool(
+        Command::new("spirv-val").args(["--target-env", case.target.environment()]),
+        &spirl::spirv::to_bytes(&agreed.binary),
+    )?;
+    let error = DEVICES
+        .into_iter()
+        .try_fold(0f64, |worst, device| stages.check_on(device, case, &agreed).map(|error| worst.max(error)))?;
+    if case.suits_mlir {
+        case.compare(&mlir::run(case)?, &agreed.buffers).map_err(|problem| format!("in mlir-runner: {problem}"))?;
+    }
+    Ok(Passed { has_run_in_mlir: case.suits_mlir, error })
+}
+
+/// What `command` prints when it is given a file that holds `input`.
+fn tool(command: &mut Command, input: &[u8]) -> Outcome<String> {
+    let file = tempfile::NamedTempFile::new().and_then(|file| fs::write(&file, input).map(|()| file));
+    let file = file.map_err(|error| error.to_string())?;
+    output(command.arg(file.path()))
+}
+
+/// What `command` prints.
+fn output(command: &mut Command) -> Outcome<String> {
+    let output = command.output();
+    let (name, text) = (command.get_program().display(), |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned());
+    match output.map_err(|error| format!("{name}: {error}"))? {
+        output if output.status.success() => Ok(text(&output.stdout)),
+        output => Err(format!("{name}: {}", text(&output.stderr).lines().take(3).collect::<Vec<_>>().join("\n"))),
+    }
+}
+
+/// Writes `case` in the form of a test under `tests/kernels`.
+fn write(case: &Case, folder: &Path) -> std::io::Result<()> {
+    let arguments: String = case.arguments.iter().map(|array| format!("// ARG: {array}\n")).collect();
+    fs::create_dir_all(folder)?;
+    fs::write(
+        folder.join(&case.name).with_extension("mlir"),
+        format!("{}// GROUPS: {}\n{arguments}", case.text(), case.groups),
+    )
+}
