@@ -1,10 +1,10 @@
 //! Spreads independent work over the cores. Results keep their order, so threads never show in the output.
+//!
+//! Without the feature `threads`, all work stays on the caller's thread.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
-
-use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// The stack that input nested [`MAX_NESTING`](crate::MAX_NESTING) deep needs.
 pub const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
@@ -20,8 +20,9 @@ pub fn set_enabled(enabled: bool) {
 }
 
 /// The workers, started on first use. There are none on one core or where threads cannot be made.
+#[cfg(feature = "threads")]
 fn pool() -> Option<&'static rayon::ThreadPool> {
-    static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
+    static POOL: std::sync::OnceLock<Option<rayon::ThreadPool>> = std::sync::OnceLock::new();
     let start = || rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().ok();
     let pool = ENABLED.load(Ordering::Relaxed).then(|| POOL.get_or_init(start))?;
     pool.as_ref().filter(|pool| pool.current_num_threads() > 1)
@@ -29,20 +30,28 @@ fn pool() -> Option<&'static rayon::ThreadPool> {
 
 /// How many threads work is spread over.
 pub fn thread_count() -> usize {
-    pool().map_or(1, rayon::ThreadPool::current_num_threads)
+    #[cfg(feature = "threads")]
+    if let Some(pool) = pool() {
+        return pool.current_num_threads();
+    }
+    1
 }
 
 /// Whether work on about `ops` ops would be spread over threads.
 pub fn is_worthwhile(ops: usize) -> bool {
-    ops >= WORTHWHILE_OPS && pool().is_some()
+    ops >= WORTHWHILE_OPS && thread_count() > 1
 }
 
 /// Maps `items` in order, on several threads if they hold enough `ops` between them.
 pub fn map<T: Send, R: Send>(items: Vec<T>, ops: usize, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    match (items.len() > 1 && ops >= WORTHWHILE_OPS).then(pool).flatten() {
-        Some(pool) => pool.install(|| items.into_par_iter().map(&work).collect()),
-        None => items.into_iter().map(work).collect(),
+    if items.len() > 1 && is_worthwhile(ops) {
+        #[cfg(feature = "threads")]
+        if let Some(pool) = pool() {
+            use rayon::prelude::*;
+            return pool.install(|| items.into_par_iter().map(&work).collect());
+        }
     }
+    items.into_iter().map(work).collect()
 }
 
 /// Maps `items` on several threads, and gives `consume` each result in order as soon as it can, so that few are held.

@@ -1,6 +1,5 @@
 //! A file's kernels and host program, and the way from a request to a device.
 
-use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use spirl_dialects::gpu;
@@ -13,18 +12,20 @@ use spirl_spirv::{INTERFACE_VAR_ABI_ATTR, InterfaceVarAbi, TargetEnv};
 use crate::binding::padded;
 use crate::interface::{EntryPoint, Inputs, specializations};
 use crate::interp::{self, Dispatch, host};
-use crate::vulkan::Vulkan;
 use crate::{Array, Binding};
 
 /// Where kernels run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// The interpreter, which needs nothing installed and stops at undefined behaviour.
     #[default]
     Interpreter,
     /// The system's Vulkan driver.
+#[cfg(feature = "vulkan")]
     Vulkan,
     /// This machine's cores and SIMD lanes, through the system's LLVM.
+#[cfg(feature = "cpu")]
     Cpu,
 }
 
@@ -56,7 +57,8 @@ pub struct Program<'a> {
     pub device: Device,
     /// The size of a subgroup in the interpreter and on the CPU, if not the target's.
     pub subgroup_size: Option<u32>,
-    vulkan: OnceCell<Result<Vulkan, String>>,
+#[cfg(feature = "vulkan")]
+vulkan: std::cell::OnceCell<Result<crate::vulkan::Vulkan, String>>,
 }
 
 /// Runs `work` `repeats` times, each from the first state of `data`, and returns the median time.
@@ -107,7 +109,8 @@ impl<'a> Program<'a> {
     /// Gets the verified `module` ready, with `options` for the devices that need it compiled.
     pub fn new(context: &'a Context, mut module: Module, options: Options) -> Result<Self> {
         compile::outline(&mut module)?;
-        Ok(Self { context, module, options, device: Device::default(), subgroup_size: None, vulkan: OnceCell::new() })
+        Ok(Self { context, module, options, device: Device::default(), subgroup_size: None, #[cfg(feature = "vulkan")]
+vulkan: Default::default() })
     }
 
     /// Runs one dispatch, and returns the median time that it takes.
@@ -254,17 +257,19 @@ impl<'a> Program<'a> {
                     stopwatch(|| interp::run_spirv_kernel(&module, entry, dispatch, inputs))
                 })
             }
-            Device::Cpu => crate::cpu::run(
+#[cfg(feature = "cpu")]
+Device::Cpu => crate::cpu::run(
                 module,
                 entry,
                 (groups, self.dispatch(module, groups, entry.size).subgroup),
                 inputs,
                 repeats,
             ),
-            Device::Vulkan => {
+#[cfg(feature = "vulkan")]
+Device::Vulkan => {
                 let vulkan = self
                     .vulkan
-                    .get_or_init(Vulkan::open)
+                    .get_or_init(crate::vulkan::Vulkan::open)
                     .as_ref()
                     .map_err(|problem| Error::new(Loc::UNKNOWN, problem))?;
                 vulkan.run(module, entry, groups, inputs, repeats)

@@ -1,22 +1,18 @@
 //! `spirl compile`: kernels to a SPIR-V binary in one step.
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::json;
-use spirl::ir::{Module, PrintOptions, nearest};
+use spirl::ir::{PrintOptions, nearest};
 use spirl::lower::compile::abi::Parameter;
 use spirl::run::interface::EntryPoint;
 use spirl::spirv::Capability;
 use spirl::{CompileOptions, Compiled, Target};
 
 use super::flags::{self, is_on, switch, valued};
-use super::{Failure, files};
-
-pub const ABOUT: &str = "Compile kernels to a SPIR-V binary";
+use super::{Failure, files, terminal};
 
 const EXAMPLES: &str = "Examples:
   spirl compile kernel.mlir -o kernel.spv
@@ -63,17 +59,6 @@ pub fn options(matches: &ArgMatches) -> Result<CompileOptions, Failure> {
     })
 }
 
-/// The verified module in a file of MLIR or SPIR-V.
-pub fn read_module(path: &Path) -> Result<Module, Failure> {
-    let files::Input { source, binary } = files::read_input(path, false)?;
-    let source = Arc::new(source);
-    let module = match binary {
-        Some(binary) => spirl::spirv::import(&binary).map(Module::wrapped),
-        None => spirl::ir::parse::parse(&spirl::context(), &source, &Default::default()),
-    };
-    module.map_err(|error| Failure::located(&error, &source))
-}
-
 /// What a host needs to know to run the entry points.
 fn describe(compiled: &Compiled) -> String {
     let entries = EntryPoint::all(compiled.module.op()).into_iter().map(|entry| {
@@ -102,22 +87,27 @@ fn describe(compiled: &Compiled) -> String {
     format!("{:#}\n", json!({"entry_points": entries.collect::<Vec<_>>()}))
 }
 
-pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
+pub fn command() -> Command {
     let emit = valued(
         "emit",
         "FORM",
         "What to write: the binary, the spirv dialect, LLVM IR for the CPU, or the interface for a host",
     );
     let emit = emit.value_parser(["spv", "mlir", "llvm", "json"]).default_value("spv");
-    let command =
-        Command::new("spirl compile").about(ABOUT).after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags());
-    let matches = flags::parse(command, arguments)?;
+    Command::new("spirl compile").about("Compile kernels to a SPIR-V binary").after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags())
+}
+
+pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let matches = flags::parse(command(), arguments)?;
     let ([input, output], options) = (flags::apply_common(&matches), options(&matches)?);
-    let module = read_module(&input)?;
-    let source = module.source.clone();
-    let in_source = |error| Failure::located(&error, &source);
+    let form = matches.get_one::<String>("emit").map(String::as_str);
+    if form == Some("spv") {
+        terminal::refuse_binary(&output)?;
+    }
+    let module = files::read_module(&input)?;
+    let in_source = &spirl::Error::within(&module.source);
     let mut compiled = spirl::lower::compile::compile(&spirl::context(), module, &options).map_err(in_source)?;
-    let written = match matches.get_one::<String>("emit").map(String::as_str) {
+    let written = match form {
         Some("mlir") => files::write_with(&output, |out| compiled.module.write(&PrintOptions::default(), out)),
         Some("llvm") => {
             spirl::spirv::specialize(&mut compiled.module, &[]).map_err(in_source)?;
@@ -129,7 +119,7 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
         }
         _ => {
             let words = spirl::spirv::export(compiled.module.op()).map_err(in_source)?;
-            files::write(&output, &[bytemuck::cast_slice::<u32, u8>(&words)])
+            files::write(&output, &[spirl::spirv::to_bytes(&words)])
         }
     };
     // The process ends next.

@@ -3,12 +3,15 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use spirl::ir::Source;
+use spirl::ir::parse::{ParseOptions, parse};
+use spirl::ir::{self, Context, Module, Source};
 
 use super::Failure;
 
-fn is_standard(path: &Path) -> bool {
+/// Whether `path` stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -26,15 +29,29 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 
 /// What a tool reads: MLIR text, or a SPIR-V binary, whose source then has a name and no text.
 pub struct Input {
-    pub source: Source,
+    pub source: Arc<Source>,
     pub binary: Option<Vec<u8>>,
+}
+
+impl Input {
+    /// The verified IR of the text, or of the binary as its text would give it.
+    pub fn load(&self, context: &Context, options: &ParseOptions) -> ir::Result<Module> {
+        let Some(binary) = &self.binary else { return parse(context, &self.source, options) };
+        spirl::spirv::import(binary).map(|module| if options.no_implicit_module { module } else { module.wrapped() })
+    }
 }
 
 /// The contents of a file, or of standard input: a binary if it starts as one or `is_binary` says so.
 pub fn read_input(path: &Path, is_binary: bool) -> Result<Input, Failure> {
     let mut text = read(path)?;
     let binary = (is_binary || spirl::spirv::is_binary(&text)).then(|| std::mem::take(&mut text));
-    Ok(Input { source: Source::from_bytes(&display_name(path), text)?, binary })
+    Ok(Input { source: Arc::new(Source::from_bytes(&display_name(path), text)?), binary })
+}
+
+/// The verified module in a file of MLIR or SPIR-V.
+pub fn read_module(path: &Path) -> Result<Module, Failure> {
+    let input = read_input(path, false)?;
+    Ok(input.load(&spirl::context(), &ParseOptions::default()).map_err(spirl::Error::within(&input.source))?)
 }
 
 /// Writes `pieces` one after another to a file, or to standard output.
@@ -60,9 +77,15 @@ pub fn write_with(path: &Path, produce: impl Fn(&mut Sink) -> io::Result<()>) ->
         Ok(existing) => fs::canonicalize(path).and_then(|target| replace(&target, Some(existing.permissions()), send)),
         Err(_) => replace(path, None, send),
     };
+    outcome(path, written)
+}
+
+/// What it means for the run that writing to `path` has ended like this.
+pub fn outcome(path: &Path, written: io::Result<()>) -> Result<(), Failure> {
     match written {
         // The reader has all that it wants, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if is_standard(path) => Err(format!("cannot write to standard output: {error}").into()),
         other => other.map_err(|error| format!("cannot write output file '{}': {error}", path.display()).into()),
     }
 }

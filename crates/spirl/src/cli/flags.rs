@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 use spirl::ir::{PrintOptions, parallel};
 
 use super::Failure;
@@ -52,7 +52,7 @@ pub fn is_on(matches: &ArgMatches, name: &str) -> bool {
 
 /// The input file, the output file, and the use of threads.
 pub fn common() -> [Arg; 3] {
-    let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf)).default_value("-");
+    let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath).default_value("-");
     [
         path(Arg::new("input").value_name("INPUT").help("The file to read, or - for standard input")),
         path(Arg::new("output").short('o').value_name("OUTPUT").help("The file to write, or - for standard output")),

@@ -8,24 +8,25 @@ use spirl::ir::{Error, Loc};
 use spirl::spirv::{self, LinkOptions};
 
 use super::flags::{self, is_on, switch};
-use super::{Failure, files};
+use super::{Failure, files, terminal};
 
-pub const ABOUT: &str = "Merge SPIR-V binaries, resolving imports against exports";
-
-pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
+pub fn command() -> Command {
     let [_, output, threading] = flags::common();
     let inputs =
         Arg::new("input").value_name("INPUT").help("The binaries to merge").value_parser(value_parser!(PathBuf));
-    let command = Command::new("spirl link")
-        .about(ABOUT)
+    Command::new("spirl link").about("Merge SPIR-V binaries, resolving imports against exports")
         .args([inputs.num_args(1..).action(clap::ArgAction::Append).required(true), output, threading])
         .args([
             switch("create-library", "Keep the exports, so that the result can be linked again"),
             switch("allow-partial-linkage", "Keep the imports that nothing exports, rather than failing"),
         ])
-        .after_help("Example:\n  spirl link kernel.spv library.spv -o program.spv");
-    let matches = flags::parse(command, arguments)?;
+        .after_help("Example:\n  spirl link kernel.spv library.spv -o program.spv")
+}
+
+pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let matches = flags::parse(command(), arguments)?;
     let [_, output] = flags::apply_common(&matches);
+    terminal::refuse_binary(&output)?;
     let import = |path: &PathBuf| {
         let in_file =
             |error: Error| Error::new(Loc::UNKNOWN, format_args!("{}: {}", files::display_name(path), error.message()));
@@ -35,6 +36,5 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let [create_library, allow_partial_linkage] =
         ["create-library", "allow-partial-linkage"].map(|name| is_on(&matches, name));
     let linked = spirv::link(modules, LinkOptions { create_library, allow_partial_linkage })?;
-    spirl::ir::verify::verify(&spirl::context(), linked.op())?;
-    files::write(&output, &[spirv::to_bytes(&spirv::export(linked.op())?)])
+    files::write(&output, &[spirv::to_bytes(&spirl::Session::new().export(&linked)?)])
 }

@@ -1,6 +1,7 @@
 //! The command line: the only code that touches files, arguments and the terminal.
 
 mod compile;
+mod completions;
 mod expected;
 mod files;
 mod flags;
@@ -8,13 +9,16 @@ mod link;
 mod observe;
 mod opt;
 mod run;
+mod terminal;
 mod translate;
 mod units;
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
+
+use clap::Command;
+use terminal::complain;
 
 /// Why a run fails, as the text for standard error.
 pub struct Failure(String);
@@ -25,18 +29,19 @@ impl From<String> for Failure {
     }
 }
 
+impl From<spirl::Error> for Failure {
+    fn from(error: spirl::Error) -> Self {
+        Self(format!("{error}\n"))
+    }
+}
+
 impl From<spirl::ir::Error> for Failure {
     fn from(error: spirl::ir::Error) -> Self {
-        Self::located(&error, &spirl::ir::Source::default())
+        spirl::Error::from(error).into()
     }
 }
 
 impl Failure {
-    /// An error in `source`.
-    pub fn located(error: &spirl::ir::Error, source: &spirl::ir::Source) -> Self {
-        Self(error.render(source).replace("<unknown>:0: ", ""))
-    }
-
     /// Prints it, and returns the exit status.
     pub fn report(self) -> ExitCode {
         complain(&self.0);
@@ -44,21 +49,29 @@ impl Failure {
     }
 }
 
-/// Writes to standard error, where a failure has nowhere to be told.
-fn complain(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-/// A subcommand: its name, one line on it, and its entry point.
-type Tool = (&'static str, &'static str, fn(Vec<OsString>) -> Result<(), Failure>);
+/// A subcommand: its name, its flags, and its entry point.
+type Tool = (&'static str, fn() -> Command, fn(Vec<OsString>) -> Result<(), Failure>);
 
 const TOOLS: &[Tool] = &[
-    ("compile", compile::ABOUT, compile::main),
-    ("run", run::ABOUT, run::main),
-    ("opt", opt::ABOUT, opt::main),
-    ("translate", translate::ABOUT, translate::main),
-    ("link", link::ABOUT, link::main),
+    ("compile", compile::command, compile::main),
+    ("run", run::command, run::main),
+    ("opt", opt::command_with_passes, opt::main),
+    ("translate", translate::command, translate::main),
+    ("link", link::command, link::main),
+    ("completions", completions::command, completions::main),
 ];
+
+const EXAMPLES: &str = "Examples:
+  spirl compile kernel.mlir -o kernel.spv
+  spirl run kernel.spv --groups 1 --arg 4xf32=1,2,3,4
+  spirl translate --deserialize-spirv shader.spv
+  spirl opt --help";
+
+/// The whole command. Building it takes longer than a small job, so a job builds only its own part.
+fn command() -> Command {
+    let command = Command::new("spirl").about(env!("CARGO_PKG_DESCRIPTION")).after_help(EXAMPLES);
+    command.subcommands(TOOLS.iter().map(|tool| tool.1().name(tool.0))).subcommand_required(true).arg_required_else_help(true)
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
@@ -70,12 +83,7 @@ pub fn main() -> ExitCode {
     let outcome = match (linked, named) {
         (Some(tool), _) => tool.2(arguments.split_off(1)),
         (_, Some(tool)) => tool.2(arguments.split_off(2)),
-        _ => {
-            let tools = TOOLS.iter().map(|tool| clap::Command::new(tool.0).about(tool.1));
-            let command = clap::Command::new("spirl").about(env!("CARGO_PKG_DESCRIPTION")).subcommands(tools);
-            let command = command.subcommand_required(true).arg_required_else_help(true).disable_help_subcommand(true);
-            flags::parse(command, arguments.into_iter().skip(1).collect()).map(drop)
-        }
+        _ => flags::parse(command(), arguments.into_iter().skip(1).collect()).map(drop),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -11,11 +11,14 @@ use super::flags::{self, is_on, switch, valued};
 use super::observe::{self, Timings, Watcher};
 use super::{Failure, complain, files, units};
 
-pub const ABOUT: &str = "Run passes on MLIR, as mlir-opt does";
+const EXAMPLES: &str = "Examples:
+  spirl opt kernel.mlir --canonicalize=top-down=false --cse
+  spirl opt kernel.mlir -p 'builtin.module(gpu.module(cse))' -o simpler.mlir
+  spirl opt shader.spv --no-implicit-module --inline --symbol-dce";
 
 fn command() -> Command {
     Command::new("spirl opt")
-        .about(ABOUT)
+        .about("Run passes on MLIR, as mlir-opt does")
         .override_usage("spirl opt [OPTIONS] [--PASS[=OPTIONS]]... [INPUT]")
         .args(flags::common())
         .args([
@@ -30,6 +33,12 @@ fn command() -> Command {
         .args(observe::flags())
 }
 
+/// The command with a flag for each pass, as a shell should know it. A run takes those flags out first.
+pub fn command_with_passes() -> Command {
+    let flag = |pass: &PassDef| valued(pass.name, "OPTIONS", pass.summary).num_args(0..=1).require_equals(true);
+    command().args(spirl::passes().0.into_iter().map(flag)).after_help(EXAMPLES)
+}
+
 fn pass_list(registry: &Registry) -> String {
     let mut passes = registry.0.clone();
     passes.sort_by_key(|pass| pass.name);
@@ -40,7 +49,7 @@ fn pass_list(registry: &Registry) -> String {
             let _ = writeln!(text, "      {:42}   {}", format!("{}={}", option.name, option.default), option.summary);
         }
     }
-    text + "\nExample:\n  spirl opt kernel.mlir --canonicalize=top-down=false --cse"
+    text
 }
 
 /// Takes the flags that name passes out of `arguments`, in order, with their options.
@@ -71,12 +80,12 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     let (registry, mut command) = (spirl::passes(), command());
     let passes = lift_passes(&mut arguments, &registry, &command)?;
     if arguments.iter().filter_map(flags::split).any(|(name, _)| matches!(name, "h" | "help")) {
-        command = command.after_help(pass_list(&registry));
+        command = command.after_help(format!("{}\n{EXAMPLES}", pass_list(&registry)));
     }
     let matches = flags::parse(command, arguments)?;
     let [input, output] = flags::apply_common(&matches);
     if is_on(&matches, "list-passes") {
-        return files::write(&output, &[pass_list(&registry), "\n".into()]);
+        return files::write(&output, &[pass_list(&registry)]);
     }
     if is_on(&matches, "show-dialects") {
         let mut names: Vec<_> = spirl::context().dialects().iter().map(|dialect| dialect.name).collect();
@@ -100,7 +109,7 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
     let (print_options, timings) = (flags::print_options(&matches), Timings::default());
     let outcome = units::run(&matches, files::read_input(&input, false)?, &output, |unit| {
         let mut module = timings.step("Parser", || unit.load())?;
-        let watcher = Watcher::new(&matches, &print_options, unit.source, &timings);
+        let watcher = Watcher::new(&matches, &print_options, &unit.input.source, &timings);
         let manager = PassManager {
             verify_each: matches.get_one("verify-each") != Some(&false),
             observer: watcher.as_ref().map(|watcher| watcher as _),

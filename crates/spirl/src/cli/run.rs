@@ -1,5 +1,6 @@
 //! `spirl run`: a kernel on given buffers, or a host program.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,22 +9,21 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use spirl::run::{Array, Device, Job, Program};
 
 use super::flags::{self, valued};
-use super::{Failure, compile, files};
-
-pub const ABOUT: &str = "Run a kernel, or a host program that launches kernels";
+use super::{Failure, compile, files, terminal};
 
 const EXAMPLES: &str = "A VALUE is 4xi32=1,2,3,4, a bare type such as 256xf32 for zeros, f32=2.5, or @FILE.npy.
 
 Examples:
   spirl run examples/saxpy.mlir --groups 1 --arg f32=2 --arg 4xf32=1,2,3,4 --arg 4xf32=10
   spirl run kernel.spv --device vulkan --groups 64,64 --arg @in.npy --arg 4096xf32 --save 1=out.npy
+  spirl run shader.spv --groups 8 --bind 0:1=512xf32=1 --push i32=512 --spec 0=true
   spirl run program.mlir";
 
-fn command() -> Command {
+pub fn command() -> Command {
     let repeated = |arg: Arg| arg.action(ArgAction::Append).requires("groups");
     let [input, _, threading] = flags::common();
     Command::new("spirl run")
-        .about(ABOUT)
+        .about("Run a kernel, or a host program that launches kernels")
         .after_help(EXAMPLES)
         .args([input, threading])
         .args([
@@ -118,9 +118,8 @@ fn buffers(job: &Job) -> impl Iterator<Item = ([u32; 2], &Array)> {
 
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     let matches = flags::parse(command(), arguments)?;
-    let (context, module) = (spirl::context(), compile::read_module(&flags::apply_input(&matches))?);
-    let source = module.source.clone();
-    let in_source = |error| Failure::located(&error, &source);
+    let (context, module) = (spirl::context(), files::read_module(&flags::apply_input(&matches))?);
+    let in_source = &spirl::Error::within(&module.source);
     let mut program = Program::new(&context, module, compile::options(&matches)?).map_err(in_source)?;
     program.device = match matches.get_one::<String>("device").map(String::as_str) {
         Some("vulkan") => Device::Vulkan,
@@ -129,14 +128,17 @@ pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
     };
     program.subgroup_size = matches.get_one("subgroup-size").copied();
     let Some(groups) = matches.get_one::<String>("groups") else {
-        // A reader that has gone wants no more.
-        return program.run_main(&|text| _ = std::io::stdout().write_all(text.as_bytes())).map_err(in_source);
+        let failure = OnceCell::new();
+        let print = |text: &str| _ = std::io::stdout().write_all(text.as_bytes()).map_err(|error| failure.set(error));
+        program.run_main(&print).map_err(in_source)?;
+        return files::outcome(Path::new("-"), failure.into_inner().map_or_else(|| std::io::stdout().flush(), Err));
     };
     let (mut job, saves) = (job(&matches, groups)?, keyed(&matches, "save", place)?);
     if let Some(([set, binding], _)) = saves.iter().find(|(wanted, _)| buffers(&job).all(|(place, _)| place != *wanted))
     {
         return Err(format!("--save names buffer {set}:{binding}, which is not given").into());
     }
+    saves.iter().try_for_each(|(_, path)| terminal::refuse_binary(Path::new(path)))?;
     let (time, mut lines) = (program.run(&mut job).map_err(in_source)?, Vec::new());
     for (place, array) in buffers(&job) {
         for (_, path) in saves.iter().filter(|save| save.0 == place) {

@@ -10,9 +10,11 @@ use spirl::spirv::{self, Extension, TargetEnv, Vce};
 
 use super::flags::{self, is_on, switch};
 use super::units::{self, Unit};
-use super::{Failure, files};
+use super::{Failure, files, terminal};
 
-pub const ABOUT: &str = "Translate between MLIR, SPIR-V binaries and LLVM IR, as mlir-translate does";
+const EXAMPLES: &str = "Examples:
+  spirl translate --deserialize-spirv shader.spv -o shader.mlir
+  spirl translate --no-implicit-module --serialize-spirv shader.mlir -o shader.spv";
 
 /// What one translation hands to the next.
 enum Form {
@@ -32,7 +34,7 @@ const TRANSLATIONS: &[(&str, &str, Translate)] = &[
         unit.release(module);
         Ok(Form::Bytes(bytes))
     }),
-    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| match (form, unit.binary) {
+    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| match (form, &unit.input.binary) {
         (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::of),
         (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::of),
         _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
@@ -86,16 +88,22 @@ fn requested(matches: &ArgMatches) -> Vec<&'static (&'static str, &'static str, 
     requested
 }
 
-pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
-    let command = Command::new("spirl translate")
-        .about(ABOUT)
+pub fn command() -> Command {
+    Command::new("spirl translate")
+        .about("Translate between MLIR, SPIR-V binaries and LLVM IR, as mlir-translate does")
         .args(flags::common())
         .args(TRANSLATIONS.iter().map(|translation| switch(translation.0, translation.1)))
         .args(units::flags())
-        .args(flags::printing());
-    let matches = flags::parse(command, arguments)?;
+        .args(flags::printing()).after_help(EXAMPLES)
+}
+
+pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {
+    let matches = flags::parse(command(), arguments)?;
     let ([input, output], translations) = (flags::apply_common(&matches), requested(&matches));
     let first = translations.first().ok_or_else(|| "no translation was requested. Try --help".to_owned())?;
+    if translations.last().is_some_and(|last| last.0 == "serialize-spirv") {
+        terminal::refuse_binary(&output)?;
+    }
     let options = flags::print_options(&matches);
     units::run(&matches, files::read_input(&input, first.0 == "deserialize-spirv")?, &output, |unit| {
         translations.iter().try_fold(Form::Input, |form, translation| translation.2(form, unit))?.output(unit, &options)

@@ -3,11 +3,10 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use clap::{Arg, ArgMatches};
-use spirl::ir::parse::{ParseOptions, parse};
-use spirl::ir::{Context, Diagnostic, Module, Result, Severity, Source};
+use spirl::ir::parse::ParseOptions;
+use spirl::ir::{Context, Diagnostic, Module, Result, Severity};
 
 use super::flags::{is_on, switch, valued};
 use super::{Failure, complain, expected, files};
@@ -38,8 +37,7 @@ pub fn flags() -> [Arg; 7] {
 /// One part of the input, and what is made of it.
 pub struct Unit<'a> {
     pub context: &'a Context,
-    pub source: &'a Arc<Source>,
-    pub binary: Option<&'a [u8]>,
+    pub input: &'a files::Input,
     pub options: ParseOptions,
     /// Warnings and remarks.
     pub diagnostics: Vec<Diagnostic>,
@@ -48,11 +46,9 @@ pub struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    /// The IR of the text, or of the binary as its text would give it.
+    /// Its verified IR.
     pub fn load(&self) -> Result<Module> {
-        let Some(binary) = self.binary else { return parse(self.context, self.source, &self.options) };
-        spirl::spirv::import(binary)
-            .map(|module| if self.options.no_implicit_module { module } else { module.wrapped() })
+        self.input.load(self.context, &self.options)
     }
 
     /// Frees `module`, unless the process is about to end.
@@ -79,13 +75,13 @@ fn ranges(text: &str, marker: Option<&String>) -> Vec<Range<usize>> {
 /// succeeded beside one that failed; a file is written only if all did.
 pub fn run<'a>(
     matches: &ArgMatches,
-    files::Input { source, binary }: files::Input,
+    input: files::Input,
     output: &Path,
     work: impl Fn(&mut Unit) -> Result<Output<'a>>,
 ) -> Result<(), Failure> {
     let mut context = spirl::context();
     context.allow_unregistered = is_on(matches, "allow-unregistered-dialect");
-    let (source, verification) = (Arc::new(source), matches.get_one::<String>("verify-diagnostics"));
+    let (source, verification) = (&input.source, matches.get_one::<String>("verify-diagnostics"));
     let shows_ops = verification.is_none() && matches.get_one("mlir-print-op-on-diagnostic") != Some(&false);
     let separator = matches.get_one::<String>("output-split-marker").map_or(SPLIT_MARKER, String::as_str);
     let ranges = ranges(source.text(), matches.get_one("split-input-file"));
@@ -99,8 +95,7 @@ pub fn run<'a>(
             ParseOptions { no_implicit_module: is_on(matches, "no-implicit-module"), range: Some(range.clone()) };
         let mut unit = Unit {
             context: &context,
-            source: &source,
-            binary: binary.as_deref(),
+            input: &input,
             options,
             diagnostics: Vec::new(),
             is_last: index + 1 == ranges.len(),
@@ -116,17 +111,17 @@ pub fn run<'a>(
             shown.retain(|diagnostic| !matches!(diagnostic.severity, Severity::Note | Severity::CurrentOp));
         }
         if let Some(level) = verification {
-            shown = expected::mismatches(&source, range.clone(), &shown, level == "all");
+            shown = expected::mismatches(source, range.clone(), &shown, level == "all");
         }
         failed |= shown.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        complain(&Diagnostic::render_all(&shown, &source));
+        complain(&Diagnostic::render_all(&shown, source));
     }
-    if !failed || output.as_os_str() == "-" {
+    if !failed || files::is_standard(output) {
         files::write_with(output, |out| {
             out.write_all(&earlier).and_then(|()| last.iter().try_for_each(|last| last(out)))
         })?;
     }
     // The process ends next.
-    std::mem::forget((last, source));
+    std::mem::forget((last, input));
     if failed { Err(Failure(String::new())) } else { Ok(()) }
 }
