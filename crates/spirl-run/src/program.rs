@@ -22,10 +22,10 @@ pub enum Device {
     #[default]
     Interpreter,
     /// The system's Vulkan driver.
-#[cfg(feature = "vulkan")]
+    #[cfg(feature = "vulkan")]
     Vulkan,
     /// This machine's cores and SIMD lanes, through the system's LLVM.
-#[cfg(feature = "cpu")]
+    #[cfg(feature = "cpu")]
     Cpu,
 }
 
@@ -57,8 +57,8 @@ pub struct Program<'a> {
     pub device: Device,
     /// The size of a subgroup in the interpreter and on the CPU, if not the target's.
     pub subgroup_size: Option<u32>,
-#[cfg(feature = "vulkan")]
-vulkan: std::cell::OnceCell<Result<crate::vulkan::Vulkan, String>>,
+    #[cfg(feature = "vulkan")]
+    vulkan: std::cell::OnceCell<Result<crate::vulkan::Vulkan, String>>,
 }
 
 /// Runs `work` `repeats` times, each from the first state of `data`, and returns the median time.
@@ -109,8 +109,15 @@ impl<'a> Program<'a> {
     /// Gets the verified `module` ready, with `options` for the devices that need it compiled.
     pub fn new(context: &'a Context, mut module: Module, options: Options) -> Result<Self> {
         compile::outline(&mut module)?;
-        Ok(Self { context, module, options, device: Device::default(), subgroup_size: None, #[cfg(feature = "vulkan")]
-vulkan: Default::default() })
+        Ok(Self {
+            context,
+            module,
+            options,
+            device: Device::default(),
+            subgroup_size: None,
+            #[cfg(feature = "vulkan")]
+            vulkan: Default::default(),
+        })
     }
 
     /// Runs one dispatch, and returns the median time that it takes.
@@ -257,16 +264,16 @@ vulkan: Default::default() })
                     stopwatch(|| interp::run_spirv_kernel(&module, entry, dispatch, inputs))
                 })
             }
-#[cfg(feature = "cpu")]
-Device::Cpu => crate::cpu::run(
+            #[cfg(feature = "cpu")]
+            Device::Cpu => crate::cpu::run(
                 module,
                 entry,
                 (groups, self.dispatch(module, groups, entry.size).subgroup),
                 inputs,
                 repeats,
             ),
-#[cfg(feature = "vulkan")]
-Device::Vulkan => {
+            #[cfg(feature = "vulkan")]
+            Device::Vulkan => {
                 let vulkan = self
                     .vulkan
                     .get_or_init(crate::vulkan::Vulkan::open)

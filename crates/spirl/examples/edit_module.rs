@@ -29,7 +29,8 @@ fn main() -> spirl::Result {
     // A `Builder` makes new ops. Here each division by two becomes a product with a half.
     for function in globals.isolated_ops() {
         let mut b = Builder::new(globals.inner_mut(function), None);
-        let halves = |&op: &_| b.is(op, &spirv::F_DIV) && b.constant_float(b.operand(op, 1)).is_some_and(|it| it.is(2.0));
+        let halves =
+            |&op: &_| b.is(op, &spirv::F_DIV) && b.constant_float(b.operand(op, 1)).is_some_and(|it| it.is(2.0));
         for op in b.walk().filter(halves).collect::<Vec<_>>() {
             let half = spirv::constant(b.before(op), kernel::Element::attr(0.5f32));
             b.replace_with(op, &spirv::F_MUL, &[b.operand(op, 0), half], &[]);

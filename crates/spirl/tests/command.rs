@@ -101,7 +101,8 @@ fn the_output_may_be_the_input() {
 #[test]
 fn a_failure_leaves_the_output_as_it_was() {
     let folder = Folder::new();
-    let (before, output) = (fs::read(folder.path("saxpy.spv")).unwrap(), folder.run("compile prints.mlir -o saxpy.spv"));
+    let (before, output) =
+        (fs::read(folder.path("saxpy.spv")).unwrap(), folder.run("compile prints.mlir -o saxpy.spv"));
     assert!(text(&output.stderr).starts_with("prints.mlir: error: "), "{output:?}");
     assert!(fs::read(folder.path("saxpy.spv")).unwrap() == before);
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
@@ -110,7 +111,9 @@ fn a_failure_leaves_the_output_as_it_was() {
 #[test]
 fn a_terminal_gets_no_binary() {
     let folder = Folder::new();
-    for arguments in ["compile saxpy.mlir", "link saxpy.spv", "translate --no-implicit-module --serialize-spirv saxpy.spv"] {
+    for arguments in
+        ["compile saxpy.mlir", "link saxpy.spv", "translate --no-implicit-module --serialize-spirv saxpy.spv"]
+    {
         let (status, complaint) = folder.run_into(arguments, device("/dev/ptmx"));
         assert!(status == Some(1) && complaint.contains("not written to a terminal"), "{arguments}: {complaint}");
     }

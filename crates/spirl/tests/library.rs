@@ -108,7 +108,9 @@ fn errors_without_a_line_name_only_what_they_can() {
 #[test]
 fn threads_share_a_session() {
     let session = Session::new();
-    let compile = || session.compile(kernel::build("one", [1; 3], |k| k.buffer::<f32>().store(0, 1.0)), &Default::default());
-    let [first, second] = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(compile)).map(|thread| thread.join().unwrap()));
+    let compile =
+        || session.compile(kernel::build("one", [1; 3], |k| k.buffer::<f32>().store(0, 1.0)), &Default::default());
+    let [first, second] =
+        std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(compile)).map(|thread| thread.join().unwrap()));
     assert_eq!(first.unwrap(), second.unwrap());
 }

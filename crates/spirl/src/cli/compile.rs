@@ -94,7 +94,12 @@ pub fn command() -> Command {
         "What to write: the binary, the spirv dialect, LLVM IR for the CPU, or the interface for a host",
     );
     let emit = emit.value_parser(["spv", "mlir", "llvm", "json"]).default_value("spv");
-    Command::new("spirl compile").about("Compile kernels to a SPIR-V binary").after_help(EXAMPLES).args(flags::common()).arg(emit).args(flags())
+    Command::new("spirl compile")
+        .about("Compile kernels to a SPIR-V binary")
+        .after_help(EXAMPLES)
+        .args(flags::common())
+        .arg(emit)
+        .args(flags())
 }
 
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {

@@ -14,7 +14,8 @@ pub fn command() -> Command {
     let [_, output, threading] = flags::common();
     let inputs =
         Arg::new("input").value_name("INPUT").help("The binaries to merge").value_parser(value_parser!(PathBuf));
-    Command::new("spirl link").about("Merge SPIR-V binaries, resolving imports against exports")
+    Command::new("spirl link")
+        .about("Merge SPIR-V binaries, resolving imports against exports")
         .args([inputs.num_args(1..).action(clap::ArgAction::Append).required(true), output, threading])
         .args([
             switch("create-library", "Keep the exports, so that the result can be linked again"),

@@ -70,7 +70,10 @@ const EXAMPLES: &str = "Examples:
 /// The whole command. Building it takes longer than a small job, so a job builds only its own part.
 fn command() -> Command {
     let command = Command::new("spirl").about(env!("CARGO_PKG_DESCRIPTION")).after_help(EXAMPLES);
-    command.subcommands(TOOLS.iter().map(|tool| tool.1().name(tool.0))).subcommand_required(true).arg_required_else_help(true)
+    command
+        .subcommands(TOOLS.iter().map(|tool| tool.1().name(tool.0)))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
 }
 
 /// Runs the command that the process's arguments name.

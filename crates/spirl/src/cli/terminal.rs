@@ -11,7 +11,8 @@ use super::{Failure, files};
 
 /// `text` with the place, the severity and the caret of each diagnostic in colour.
 fn coloured(text: &str) -> String {
-    let pattern = Regex::new(r"(?m)^(?:(.*?:\d+: )?(error|warning|remark|note):|([ \t]*\^)$)").expect("the pattern is valid");
+    let pattern =
+        Regex::new(r"(?m)^(?:(.*?:\d+: )?(error|warning|remark|note):|([ \t]*\^)$)").expect("the pattern is valid");
     let paint = |found: &Captures| {
         let [place, severity, caret] = [1, 2, 3].map(|group| found.get(group).map_or("", |part| part.as_str()));
         let colour = match severity {
@@ -20,7 +21,8 @@ fn coloured(text: &str) -> String {
             "" => AnsiColor::Green,
             _ => AnsiColor::Cyan,
         };
-        let (bold, colour, colon) = (Style::new().bold(), colour.on_default().bold(), if caret.is_empty() { ":" } else { "" });
+        let (bold, colour, colon) =
+            (Style::new().bold(), colour.on_default().bold(), if caret.is_empty() { ":" } else { "" });
         format!("{bold}{place}{colour}{severity}{colon}{caret}{colour:#}")
     };
     pattern.replace_all(text, paint).into_owned()

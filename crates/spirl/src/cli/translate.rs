@@ -94,7 +94,8 @@ pub fn command() -> Command {
         .args(flags::common())
         .args(TRANSLATIONS.iter().map(|translation| switch(translation.0, translation.1)))
         .args(units::flags())
-        .args(flags::printing()).after_help(EXAMPLES)
+        .args(flags::printing())
+        .after_help(EXAMPLES)
 }
 
 pub fn main(arguments: Vec<OsString>) -> Result<(), Failure> {

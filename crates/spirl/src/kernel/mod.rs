@@ -90,7 +90,12 @@ pub fn build(name: &str, workgroup_size: [u32; 3], body: impl for<'k> FnOnce(Ker
         (gpu::WORKGROUP_COUNT, Attr::i64(shared.len() as i64)),
     ];
     let module = Module::build(|outer| {
-        let module = Builder { loc, ..Builder::new(outer, None) }.op_with(&gpu::MODULE, &[], &[], &[("sym_name", Attr::string("kernels"))]);
+        let module = Builder { loc, ..Builder::new(outer, None) }.op_with(
+            &gpu::MODULE,
+            &[],
+            &[],
+            &[("sym_name", Attr::string("kernels"))],
+        );
         let mut b = Builder { loc, ..Builder::new(outer.inner_mut(module), None) };
         let block = b.block(b.roots()[0], &[]);
         let function = b.append_to(block).op_with(&gpu::FUNC, &[], &[], &attrs);

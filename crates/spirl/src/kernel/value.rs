@@ -99,7 +99,9 @@ fn convert(b: &mut Builder, value: ir::Value, class: Class, (to, new_class): (Ty
             let word = convert(b, value, class, (Type::I32, Class::Unsigned));
             return convert(b, word, Class::Unsigned, (to, new_class));
         }
-        (Class::Float, _) => new_class.pick([if is_wider { &arith::EXTF } else { &arith::TRUNCF }, &arith::FPTOSI, &arith::FPTOUI]),
+        (Class::Float, _) => {
+            new_class.pick([if is_wider { &arith::EXTF } else { &arith::TRUNCF }, &arith::FPTOSI, &arith::FPTOUI])
+        }
         (Class::Signed, Class::Float) => &arith::SITOFP,
         (Class::Unsigned, Class::Float) => &arith::UITOFP,
         (Class::Signed, _) if to.is_index() => &arith::INDEX_CAST,
