@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: whole-process time and peak memory beside MLIR 22, with the outputs checked.
 
 mod binaries;
+mod dispatch;
 mod kernels;
 mod process;
 mod rows;
@@ -26,13 +27,16 @@ pub fn command() -> clap::Command {
     let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
     let path = |name, help| option(name, help).value_parser(value_parser!(PathBuf));
     clap::Command::new("bench").about("Measure spirl beside MLIR 22").args([
-        Arg::new("filter").num_args(0..).help("Run only these tasks or inputs, `shaders` or `library`"),
+        Arg::new("filter").num_args(0..).help("Run only these tasks or inputs, `shaders`, `library` or `dispatch`"),
         option("seed", "The seed of the inputs").default_value("1").value_parser(value_parser!(u64)),
         option("runs", "The fewest runs to take a median of").default_value("3").value_parser(value_parser!(usize)),
         option("scaling", "Instead, check that ten times the input costs at most twelve times as much")
             .action(ArgAction::SetTrue),
         path("mlir", "The folder of mlir-opt and mlir-translate").default_value("/usr/lib/llvm-22/bin"),
-        path("spirv-tools", "The folder of spirv-val, spirv-dis and spirv-as [default: the search path]"),
+        path(
+            "spirv-tools",
+            "The folder of spirv-val, spirv-dis, spirv-as and glslangValidator [default: the search path]",
+        ),
         path("shaders", "A folder of real shaders").default_value("../shared/suites/shaders"),
         path("spirl", "The binary to measure [default: a new release build]"),
         path("keep", "Only write the inputs into this folder, and print the commands"),
@@ -61,7 +65,10 @@ pub fn run(matches: &ArgMatches) -> Result {
     match (matches.contains_id("keep"), matches.get_flag("scaling")) {
         (true, _) => bench.write_inputs(),
         (_, true) => bench.scaling(),
-        _ => bench.comparison().and_then(|()| bench.binaries(&shaders)).and_then(|()| bench.library()),
+        _ => {
+            bench.comparison().and_then(|()| bench.binaries(&shaders)).and_then(|()| bench.library())?;
+            dispatch::report(&bench.tools, |kernel| bench.wants(&[dispatch::TASK, kernel]), bench.seed, bench.folder)
+        }
     }
 }
 

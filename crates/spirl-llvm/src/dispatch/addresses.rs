@@ -15,7 +15,7 @@ fn base_address(area: usize) -> i64 {
 }
 
 /// The area that `pointer` points into, unless that depends on the way there.
-fn area_of(k: &Kernel, mut pointer: Id) -> Option<usize> {
+pub fn area_of(k: &Kernel, mut pointer: Id) -> Option<usize> {
     while let Kind::Step { .. } = k[pointer].kind {
         pointer = k[pointer].args[0];
     }

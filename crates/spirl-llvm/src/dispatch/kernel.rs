@@ -9,7 +9,7 @@ use crate::dialect::{self as llvm, AtomicUpdate};
 pub type Id = usize;
 
 /// One value or effect.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub kind: Kind,
     pub args: Few<Id>,
@@ -17,7 +17,7 @@ pub struct Node {
 }
 
 /// What a node does. Constants, inputs, bases and sizes are in no block.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Constant(Attr),
     Input(Input),
@@ -63,7 +63,7 @@ impl Kind {
 }
 
 /// A number that says where an invocation is, as an `i32`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     Group(usize),
     Groups(usize),
@@ -80,14 +80,14 @@ pub enum Input {
 }
 
 /// A read or a write of some neighbours of the node's type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub action: Action,
     pub count: usize,
     pub target: Option<Target>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Load,
     Store,
@@ -110,14 +110,14 @@ impl Access {
 }
 
 /// The bytes into an area where an access is: an offset, and each index times its stride.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub area: usize,
     pub offset: u64,
     pub terms: Few<Term>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     pub stride: u64,
     /// What the unsigned index must be below, or zero if only the end of the area limits it.
@@ -125,7 +125,7 @@ pub struct Term {
 }
 
 /// Combines the values of the running lanes by an op of two operands.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reduction {
     pub combiner: &'static OpDef,
     pub extent: Extent,
@@ -133,7 +133,7 @@ pub struct Reduction {
 }
 
 /// Whose values a lane gets combined.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     All,
     Inclusive,

@@ -1,7 +1,7 @@
 //! Whole dispatches as llvm functions, with the invocations of a workgroup across SIMD lanes.
 //!
 //! The module first goes through the conversion that `--convert-spirv-to-llvm` runs. Each entry point then becomes
-//! one graph of scalars ([`flatten`], [`promote`], [`simplify`]). A [`gang`] of invocations runs it in step: [`flow`]
+//! one graph of scalars ([`flatten`], [`promote`], [`unroll`], [`simplify`]). A [`gang`] of invocations runs it in step: [`flow`]
 //! and [`plan`] order its blocks, [`shapes`] finds what the lanes have in common, and [`emit`] writes the code.
 
 mod addresses;
@@ -16,6 +16,7 @@ mod promote;
 mod scalars;
 mod shapes;
 mod simplify;
+mod unroll;
 mod variables;
 
 use spirl_ir::Module;
@@ -28,6 +29,9 @@ use self::gang::Gang;
 pub const MOST_BUFFER_BYTES: u64 = 1 << 31;
 /// The most invocations in a workgroup.
 const MOST_INVOCATIONS: u64 = 1 << 16;
+
+/// Each round of simplifying can make more indices and bounds constant.
+const MOST_ROUNDS: usize = 16;
 
 /// An entry point to compile.
 #[derive(Clone, Debug)]
@@ -72,7 +76,12 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
         let mut lowered = needed_by(&module, entry.function);
         crate::from_spirv::convert_for_dispatch(&mut lowered, &module)?;
         let mut kernel = flatten::flatten(module, &lowered, entry)?;
-        promote::promote(&mut kernel);
+        for _ in 0..MOST_ROUNDS {
+            simplify::simplify(&mut kernel);
+            if !promote::promote(&mut kernel) && !unroll::unroll(&mut kernel) {
+                break;
+            }
+        }
         let gang = Gang::new(&kernel, entry).map_err(|problem| function.bare_error(problem))?;
         gang.number_invocations(&mut kernel);
         addresses::resolve(&mut kernel);

@@ -5,25 +5,20 @@ use std::collections::BTreeMap;
 use spirl_ir::prelude::*;
 
 use super::kernel::{Action, Id, Kernel, Kind, Storage, bytes_of};
-use super::{addresses, flow, simplify};
-
-/// Each round can make the indices of other variables constant.
-const MOST_ROUNDS: usize = 8;
+use super::{addresses, flow};
 
 /// One scalar of a variable: its area and its offset.
 type Slot = (usize, u64);
 
-pub fn promote(k: &mut Kernel) {
-    for _ in 0..MOST_ROUNDS {
-        simplify::simplify(k);
-        let accesses = promotable(k);
-        if accesses.is_empty() {
-            return;
-        }
+/// Returns whether there were any. The blocks must be in reverse post-order.
+pub fn promote(k: &mut Kernel) -> bool {
+    let accesses = promotable(k);
+    if !accesses.is_empty() {
         let idom = flow::dominators(k);
         let parameters = add_parameters(k, &accesses, &idom);
         rename(k, &accesses, &parameters, &idom);
     }
+    !accesses.is_empty()
 }
 
 /// The slots of each access to a variable that can go.

@@ -1,16 +1,21 @@
-//! Folds constants, and drops the nodes, parameters and blocks that do nothing.
+//! Folds constants, merges equal nodes, turns small branches into selects, and drops the nodes, parameters and blocks that do nothing.
 //!
 //! LLVM does all this again. It is done here for the analyses, which need to see constant indices and strides.
 
 use spirl_dialects::arith::IntPredicate;
 use spirl_ir::prelude::*;
 
+use super::addresses::area_of;
 use super::flow;
-use super::kernel::{Action, Id, Kernel, Kind};
+use super::kernel::{Access, Action, Edge, Id, Kernel, Kind, Node, Storage};
+use crate::dialect as llvm;
+
+/// The most that the arms of a branch may weigh together for it to be cheaper to run both than to keep masks.
+const MOST_SPECULATED_WEIGHT: usize = 19;
 
 /// Leaves the blocks in reverse post-order.
 pub fn simplify(k: &mut Kernel) {
-    while fold_and_sweep(k) | join_blocks(k) {}
+    while fold_and_sweep(k) | (join_blocks(k) || select_in_place_of_branches(k)) {}
 }
 
 /// Keeps every block that can be reached. Returns whether anything was folded.
@@ -26,9 +31,11 @@ pub fn fold_and_sweep(k: &mut Kernel) -> bool {
                 changed = true;
             }
         }
+        let mut seen = Seen::default();
         for id in k.blocks[index].nodes.clone() {
             k.nodes[id].args = k[id].args.iter().map(|&arg| k.find(arg)).collect();
-            fold(k, id).into_iter().for_each(|value| k.replace(id, value));
+            let node = k[id].clone();
+            fold(k, &node).or_else(|| seen.twin(k, id, node)).into_iter().for_each(|value| k.replace(id, value));
         }
     }
     for index in 0..k.blocks.len() {
@@ -45,8 +52,48 @@ pub fn fold_and_sweep(k: &mut Kernel) -> bool {
     changed
 }
 
-fn fold(k: &mut Kernel, id: Id) -> Option<Id> {
-    let (Kind::Op(def, attr), args, ty) = (&k[id].kind, &k[id].args[..], k[id].ty) else { return None };
+/// The nodes of one block so far.
+#[derive(Default)]
+struct Seen {
+    /// Each with the number of the last write that could have changed its value.
+    nodes: HashMap<(Node, usize), Id>,
+    /// The last write to each area. The buffers, which a host may let overlap, count as one.
+    writes: HashMap<Option<usize>, usize>,
+    /// The last node that may have changed any memory.
+    barrier: usize,
+    count: usize,
+}
+
+impl Seen {
+    /// An earlier node with the same value as `node`, which is `id`.
+    fn twin(&mut self, k: &Kernel, id: Id, node: Node) -> Option<Id> {
+        self.count += 1;
+        let version = match &node.kind {
+            Kind::Op(..) | Kind::Library(_) | Kind::Step { .. } | Kind::Part(_) => 0,
+            Kind::Access(access @ Access { action: Action::Load | Action::Store, .. })
+                if let Some(area) =
+                    access.target.as_ref().map(|it| it.area).or_else(|| area_of(k, *node.args.last()?)) =>
+            {
+                let is_buffer = matches!(k.areas[area].storage, Storage::Buffer { .. });
+                let write = self.writes.entry((!is_buffer).then_some(area)).or_default();
+                if access.action == Action::Store {
+                    *write = self.count;
+                    return None;
+                }
+                self.barrier.max(*write)
+            }
+            _ => {
+                self.barrier = self.count;
+                return None;
+            }
+        };
+        Some(*self.nodes.entry((node, version)).or_insert(id)).filter(|&first| first != id)
+    }
+}
+
+/// A constant or an argument with the value of `node`.
+pub fn fold(k: &mut Kernel, node: &Node) -> Option<Id> {
+    let (Kind::Op(def, attr), args, ty) = (&node.kind, &node.args[..], node.ty) else { return None };
     let name = def.name.trim_start_matches("llvm.");
     let [lhs, rhs] = [0, 1].map(|index| k.integer(*args.get(index)?));
     let is_number = |value: Option<&Int>, number| value.is_some_and(|value| value.to_i64() == Some(number));
@@ -141,6 +188,35 @@ fn join_blocks(k: &mut Kernel) -> bool {
                 (k.blocks[index].edges[position], changed) = (onward.clone(), true);
             }
         }
+    }
+    changed
+}
+
+/// Runs both arms of each branch whose arms only compute a little, and then meet. Returns whether there were any.
+fn select_in_place_of_branches(k: &mut Kernel) -> bool {
+    let (predecessors, mut changed) = (k.predecessors(), false);
+    for index in (0..k.blocks.len()).rev() {
+        let (Some(condition), edges) = (k.blocks[index].condition, &k.blocks[index].edges) else { continue };
+        let arm = |edge: &Edge| match &k.blocks[edge.to].edges[..] {
+            [onward] if predecessors[edge.to].len() == 1 && edge.args.is_empty() => (Some(edge.to), onward.clone()),
+            _ => (None, edge.clone()),
+        };
+        let [(first, yes), (second, no)] = [arm(&edges[0]), arm(&edges[1])];
+        let arms: Few<_> = first.into_iter().chain(second).collect();
+        let only_compute =
+            |&arm: &usize| k.blocks[arm].nodes.iter().all(|&id| matches!(k[id].kind, Kind::Op(..) | Kind::Step { .. }));
+        if yes.to != no.to || !arms.iter().all(only_compute) || k.weight(arms.iter().copied()) > MOST_SPECULATED_WEIGHT
+        {
+            continue;
+        }
+        for arm in arms {
+            let nodes = std::mem::take(&mut k.blocks[arm]).nodes;
+            k.blocks[index].nodes.extend(nodes);
+        }
+        k.at = index;
+        let args = yes.args.iter().zip(no.args).map(|(&yes, no)| k.op(&llvm::SELECT, &[condition, yes, no])).collect();
+        k.end(None, [Edge { to: yes.to, args }]);
+        changed = true;
     }
     changed
 }

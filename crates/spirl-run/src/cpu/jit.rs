@@ -12,6 +12,11 @@ const POSITION_INDEPENDENT: c_int = 2;
 const DEFAULT_CODE_MODEL: c_int = 0;
 const OBJECT_FILE: c_int = 1;
 
+/// The code is vectorized and unrolled already. `instcombine` would narrow its masks to booleans, which AVX2 has to
+/// pack and unpack, so this is both quicker and better than `default<O2>`.
+const PASSES: &CStr = c"function(sroa,early-cse<memssa>,instsimplify,simplifycfg,sccp,loop-mssa(loop-rotate,licm),\
+    loop(indvars),correlated-propagation,instsimplify,simplifycfg,gvn,dse,adce,simplifycfg)";
+
 /// Something of LLVM's, and the function that frees it.
 struct Owned<T: Copy>(T, unsafe extern "C" fn(T));
 
@@ -65,8 +70,8 @@ impl Llvm {
             (self.set_triple)(module, triple.0);
             (self.set_layout)(module, Owned((self.create_layout)(machine.0), self.dispose_layout).0);
             let options = Owned((self.create_pass_options)(), self.dispose_pass_options);
-            (self.set_loop_vectorization)(options.0, 0);
-            self.check((self.run_passes)(module, c"default<O2>".as_ptr(), machine.0, options.0))?;
+
+            self.check((self.run_passes)(module, PASSES.as_ptr(), machine.0, options.0))?;
             self.attempt(|message| (self.emit)(machine.0, module, OBJECT_FILE, message, &mut object))?;
         }
         Ok(object)

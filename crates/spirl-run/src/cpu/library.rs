@@ -52,7 +52,7 @@ functions! {
     dispose_layout "DisposeTargetData" (Handle);
     create_pass_options "CreatePassBuilderOptions" () -> Handle;
     dispose_pass_options "DisposePassBuilderOptions" (Handle);
-    set_loop_vectorization "PassBuilderOptionsSetLoopVectorization" (Handle, c_int);
+
     run_passes "RunPasses" (Handle, Text, Handle, Handle) -> Handle;
     emit "TargetMachineEmitToMemoryBuffer" (Handle, Handle, c_int, *mut Text, *mut Handle) -> c_int;
     create_jit "OrcCreateLLJIT" (*mut Handle, Handle) -> Handle;

@@ -171,9 +171,13 @@ impl<'c> Request<'_, 'c> {
     fn gather(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>) -> Few<Expr<'c>> {
         let is_empty = self.memory.size.below(self.item.bytes());
         let base = self.memory.base.unless(is_empty, self.e.code.address_of(ZEROS));
-        let offsets = fits.select(offsets, 0).elements().into_iter();
-        let addresses: Vec<_> = offsets.map(|offset| base.offset(offset.resize(Type::I64, false))).collect();
-        self.e.load_each(item, &addresses).into_iter().map(|component| fits.select(component, 0)).collect()
+        let offsets = self.e.spill(0, fits.select(offsets, 0));
+        // Loading each offset is quicker than extracting it, which LLVM would otherwise do instead.
+        let offset = |lane| {
+            self.e.code.op(&llvm::LOAD, &[offsets.after(4 * lane as i64)], Type::I32, &[("volatile_", Attr::unit())])
+        };
+        let components = self.e.load_each(item, |lane| base.offset(offset(lane).resize(Type::I64, false)));
+        components.into_iter().map(|component| fits.select(component, 0)).collect()
     }
 
     fn load(&self) -> Vec<Held<'c>> {
@@ -197,19 +201,41 @@ impl<'c> Request<'_, 'c> {
             }
             None => {
                 let (lanes, step) = (self.lanes(), self.natural_step());
-                let otherwise = |step, otherwise: &dyn Fn() -> Few<Expr<'c>>| {
-                    let (rises, addresses) = self.happens_to_rise(lanes, step);
-                    e.code.either(rises, Odds::Even, || e.load_rows(item, &addresses, step), otherwise)
-                };
                 let gather = || self.gather(item, lanes.0, lanes.1);
-                if step as u64 == item.bytes() && item.count == 1 {
-                    otherwise(step, &|| otherwise(0, &gather))
-                } else {
+                if item.count > 1 || step as u64 != item.bytes() || e.job.gang.width < 4 {
                     gather()
+                } else {
+                    self.load_unless_even(lanes, gather)
                 }
             }
         };
         vectors.into_iter().map(|vector| [vector][..].into()).collect()
+    }
+
+    /// Loads whole rows if their lanes turn out to have one address or neighbouring ones, and else does `otherwise`.
+    fn load_unless_even(
+        &self,
+        lanes: (Expr<'c>, Expr<'c>),
+        otherwise: impl FnOnce() -> Few<Expr<'c>>,
+    ) -> Few<Expr<'c>> {
+        let (code, bytes) = (self.e.code, self.item.bytes() as i64);
+        let [rising, not_rising, level, uneven] = [(); 4].map(|()| code.block(&[]));
+        // Two lanes tell which test is worth making.
+        let apart = self.e.job.gang.width - 1;
+        let (rise, join) = (lanes.0.member(apart) - lanes.0.member(0), code.block(&[self.e.wide(self.item.ty)]));
+        code.branch(rise.eq(apart as i64 * bytes), Odds::Even, [rising, not_rising]);
+        code.enter(not_rising);
+        code.branch(rise.eq(0), Odds::Even, [level, uneven]);
+        for (test, step) in [(rising, bytes), (level, 0)] {
+            code.enter(test);
+            let ((is_even, addresses), even) = (self.happens_to_rise(lanes, step), code.block(&[]));
+            code.branch(is_even, Odds::Even, [even, uneven]);
+            code.enter(even);
+            code.go(join, &self.e.load_rows(self.item, &addresses, step));
+        }
+        code.enter(uneven);
+        code.go(join, &otherwise());
+        code.enter(join)
     }
 
     fn load_private(&self) -> Few<Expr<'c>> {

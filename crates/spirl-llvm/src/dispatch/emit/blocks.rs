@@ -8,9 +8,6 @@ use crate::dispatch::kernel::{Edge, Id, Kind};
 use crate::dispatch::plan::Lanes;
 use crate::expr::Expr;
 
-/// The most nodes in a block that runs without asking whether any lane wants it to.
-const MOST_UNGUARDED_NODES: usize = 12;
-
 /// The variables of one value, and their type.
 type Slots<'c> = (Held<'c>, Type);
 
@@ -104,26 +101,13 @@ impl<'c> Walk<'_, 'c> {
         }
     }
 
-    /// Whether it is cheaper to run a block for no lanes than to ask, and does no harm.
-    fn is_light(&self, index: usize) -> bool {
-        let (k, plan) = (self.e.job.kernel, self.e.job.plan);
-        let (block, heavy) = (&k.blocks[index], ["div", "rem", "sqrt"]);
-        let is_light = |&id: &Id| match k[id].kind {
-            Kind::Op(def, _) => !heavy.iter().any(|end| def.name.ends_with(end)) && !super::math::is_function(def),
-            _ => matches!(k[id].kind, Kind::Carry(_)),
-        };
-        matches!(&block.edges[..], [edge] if edge.to > index && plan.is_join[edge.to])
-            && block.nodes.len() <= MOST_UNGUARDED_NODES
-            && block.nodes.iter().all(is_light)
-    }
-
     fn block(&mut self, index: usize) {
         let (k, nest, plan, code) = (self.e.job.kernel, self.e.job.nest, self.e.job.plan, self.e.code);
         let (block, waiting) = (&k.blocks[index], plan.next(index, []));
         if let Some(gatherer) = &self.gatherers[index] {
             self.masks[index] = Self::read(gatherer)[0];
             // Only lanes that run can come to a header.
-            if let Some(next) = waiting.filter(|_| nest.latch[index].is_none() && !self.is_light(index)) {
+            if let Some(next) = waiting.filter(|_| nest.latch[index].is_none()) {
                 let body = code.block(&[]);
                 code.branch(self.masks[index].lt(0).any(), Odds::Even, [body, self.starts[next]]);
                 code.enter(body);

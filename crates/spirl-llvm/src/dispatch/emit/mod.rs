@@ -17,6 +17,7 @@ use spirl_ir::prelude::*;
 
 pub use self::driver::emit;
 use self::lanes::concatenate;
+pub use self::math::is_function;
 use super::Entry;
 use super::flow::Nest;
 use super::gang::Gang;
@@ -191,8 +192,7 @@ impl<'c> Emitter<'c> {
             _ => "",
         };
         let last = node.args.last().and_then(|&last| k.constant_of(last)?.as_splat());
-        let running = if args[0].ty().is_vector() { self.running() } else { self.code.int(Type::I1, 1) };
-        let special = math::function(name, args, self.job.is_exact).or_else(|| ops::guarded(name, args, last, running));
+        let special = math::function(name, args, self.job.is_exact).or_else(|| ops::guarded(name, args, last));
         let ty = args[0].ty().with_element(node.ty);
         match (special, &node.kind) {
             (Some(result), _) => result,

@@ -7,7 +7,7 @@ use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::expr::Expr;
 
 /// The op `name`, if it needs care. `last` is its last operand, if that is a constant.
-pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>, running: Expr<'c>) -> Option<Expr<'c>> {
+pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>) -> Option<Expr<'c>> {
     let constant = last.as_ref().and_then(Scalar::as_int);
     let shift = |def| x[0].binary(def, x[1] % x[0].width());
     Some(match name {
@@ -19,7 +19,7 @@ pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>, running: Ex
         }
         "frem" if x[0].width() <= 32 => {
             let [dividend, divisor] = [x[0], x[1]].map(|it| it.to_float(Type::F32));
-            remainder(dividend, divisor, running).to_float(x[0].ty().element())
+            remainder(dividend, divisor).to_float(x[0].ty().element())
         }
         _ => return None,
     })
@@ -44,12 +44,24 @@ fn divide<'c>(dividend: Expr<'c>, divisor: Expr<'c>, signed: bool, wants_rest: b
     if wants_rest { dividend - quotient * divisor } else { quotient }
 }
 
-/// The exact remainder. Only a huge quotient needs the C library.
-fn remainder<'c>(dividend: Expr<'c>, divisor: Expr<'c>, running: Expr<'c>) -> Expr<'c> {
-    let (x, y) = (dividend.abs(), divisor.abs());
-    let quotient = (x / y).unary(&intr::TRUNC);
-    let rest = (-quotient).fma(y, x);
-    let is_exact = quotient.lt(4_194_304) & y.lt(f64::INFINITY);
-    let quick = || [rest.unless(rest.lt(0), (quotient.like(1) - quotient).fma(y, x)).copysign(dividend)][..].into();
-    x.code.either((is_exact | !running).all(), Odds::Likely, quick, || [dividend % divisor][..].into())[0]
+/// The exact remainder, without a call that would make LLVM save every register.
+fn remainder<'c>(dividend: Expr<'c>, divisor: Expr<'c>) -> Expr<'c> {
+    // Below this, a rounded quotient is at most one too large.
+    const HUGE: i32 = 1 << 22;
+    let rest_of = |x: Expr<'c>, y: Expr<'c>| {
+        let quotient = (x / y).unary(&intr::TRUNC);
+        let rest = (-quotient).fma(y, x);
+        rest.unless(rest.lt(0), rest + y)
+    };
+    let (code, x, y) = (dividend.code, dividend.abs(), divisor.abs());
+    let is_far = |x: Expr<'c>| x.ge(y * HUGE) & y.gt(0) & x.lt(f64::INFINITY);
+    // Takes away large multiples of the divisor first.
+    let step = |state: &[Expr<'c>]| {
+        let (grows, shrinks) = (state[0].ge(state[1] * HUGE), is_far(state[0]));
+        let x = state[0].unless(shrinks & !grows, rest_of(state[0], state[1]));
+        [x, (grows & shrinks).select(state[1] * (HUGE / 4), y)][..].into()
+    };
+    let reduced = || code.repeat(&[x, y], |state| is_far(state[0]).any(), step)[..1].into();
+    let x = code.either(!x.ge(y * HUGE).any(), Odds::Likely, || [x][..].into(), reduced)[0];
+    rest_of(x, y).unless(y.eq(f64::INFINITY) & x.lt(y), x).copysign(dividend)
 }

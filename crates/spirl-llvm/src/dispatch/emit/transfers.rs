@@ -50,26 +50,26 @@ impl<'c> Emitter<'c> {
             .then_some(step / size as i64)
     }
 
-    fn lane_addresses(&self, rows: &[Expr<'c>], step: i64) -> Vec<Expr<'c>> {
-        rows.iter().flat_map(|row| (0..self.job.gang.width as i64).map(move |lane| row.after(lane * step))).collect()
+    fn lane_address(&self, rows: &[Expr<'c>], step: i64, lane: usize) -> Expr<'c> {
+        rows[lane / self.job.gang.width].after((lane % self.job.gang.width) as i64 * step)
     }
 
     /// The components of the items at an address for each lane.
-    pub(super) fn load_each(&self, item: Item, addresses: &[Expr<'c>]) -> Few<Expr<'c>> {
+    pub(super) fn load_each(&self, item: Item, address: impl Fn(usize) -> Expr<'c>) -> Few<Expr<'c>> {
         if self.transposes(item) {
-            let quad = |address: &Expr<'c>| address.load(vector(item.count, item.ty)).pick([0, 1, 2, item.count - 1]);
-            let rows = [0, 1, 2, 3].map(|first| concatenate(addresses[first..].iter().step_by(4).map(quad).collect()));
+            let quad = |lane| address(lane).load(vector(item.count, item.ty)).pick([0, 1, 2, item.count - 1]);
+            let rows = [0, 1, 2, 3].map(|first| concatenate((first..self.lanes()).step_by(4).map(quad).collect()));
             return transpose(rows)[..item.count].into();
         }
-        let items: Vec<_> = addresses.iter().map(|&address| item.load(address)).collect();
+        let items: Vec<_> = (0..self.lanes()).map(|lane| item.load(address(lane))).collect();
         (0..item.count)
             .map(|index| self.code.construct(self.wide(item.ty), items.iter().map(|all| all[index])))
             .collect()
     }
 
-    pub(super) fn store_each(&self, item: Item, addresses: &[Expr<'c>], components: &[Expr<'c>]) {
+    fn store_each(&self, item: Item, address: impl Fn(usize) -> Expr<'c>, components: &[Expr<'c>]) {
         let rows = self.transposes(item).then(|| transpose([0, 1, 2, item.count - 1].map(|index| components[index])));
-        for (lane, &address) in addresses.iter().enumerate() {
+        for (lane, address) in (0..self.lanes()).map(address).enumerate() {
             match rows {
                 Some(rows) => address.store(rows[lane % 4].pick((lane / 4 * 4..).take(item.count))),
                 None => item.store(address, &components.iter().map(|all| all.member(lane)).collect::<Few<_>>()),
@@ -80,7 +80,7 @@ impl<'c> Emitter<'c> {
     /// As [`Emitter::load_each`], from the address of the first lane of each row and the bytes to the next lane.
     pub(super) fn load_rows(&self, item: Item, rows: &[Expr<'c>], step: i64) -> Few<Expr<'c>> {
         let Some(spread) = self.spread_of(item, step) else {
-            return self.load_each(item, &self.lane_addresses(rows, step));
+            return self.load_each(item, |lane| self.lane_address(rows, step, lane));
         };
         let width = self.job.gang.width as i64;
         let (low, length) = ((spread * (width - 1)).min(0), (spread.abs() * (width - 1)) as usize + item.count);
@@ -93,7 +93,7 @@ impl<'c> Emitter<'c> {
     pub(super) fn store_rows(&self, item: Item, rows: &[Expr<'c>], step: i64, components: &[Expr<'c>]) {
         let Some(spread) = self.spread_of(item, step).filter(|spread| spread.unsigned_abs() == item.count as u64)
         else {
-            return self.store_each(item, &self.lane_addresses(rows, step), components);
+            return self.store_each(item, |lane| self.lane_address(rows, step, lane), components);
         };
         let (all, width) = (concatenate(components.to_vec()), self.job.gang.width);
         for (row, address) in rows.iter().enumerate() {
