@@ -39,12 +39,14 @@ pub(super) fn truncate(cv: &mut Cv, op: OpRef) -> Converted {
 
 pub(super) fn to_float(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
     let def = if signed { &spirv::CONVERT_S_TO_F } else { &spirv::CONVERT_U_TO_F };
-    if native(cv, op, def).is_some() {
+    // A device may round to f16 either way, and need not overflow to an infinity.
+    let is_half = op.result_type().element() == Type::F16 && cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE);
+    if !is_half && native(cv, op, def).is_some() {
         return Ok(());
     }
     formula(cv, op, |a| {
         let is_bf16 = a.op.result_type().element() == Type::BF16;
-        let element = if is_bf16 { Type::F32 } else { a.ty.element() };
+        let element = if is_bf16 || is_half { Type::F32 } else { a.ty.element() };
         if !element.is_float() {
             a.e.refuse(format_args!("SPIR-V has no conversion to {}", a.op.result_type().element()));
         }

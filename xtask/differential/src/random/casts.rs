@@ -27,7 +27,9 @@ impl Writer {
             (None, false) => self.resized(x, from, to),
             (None, true) => {
                 let name = self.word("sitofp uitofp");
-                op!(self, "arith.{name} {x} : {from} to {to}")
+                let converted = op!(self, "arith.{name} {x} : {from} to {to}");
+                // Lavapipe turns a conversion to an integer and back into a truncation, which keeps a negative zero.
+                if self.case.is_portable { self.without_negative_zero(converted, to) } else { converted }
             }
             (Some(kind), false) => {
                 let signed = self.rng.bool();
