@@ -63,10 +63,14 @@ impl<'e> Args<'e, '_> {
         operand
     }
 
-    /// The float operand `index`, with at least the range and precision of an f32.
+    /// The float operand `index`, in a shader with at least the range and precision of an f32.
     pub fn wide_float(&self, index: usize) -> Expr<'e> {
         let operand = self.float(index);
-        if operand.width() < 32 { operand.convert(&spirv::F_CONVERT, Type::F32) } else { operand }
+        if operand.width() < 32 && !self.e.is_kernel() {
+            operand.convert(&spirv::F_CONVERT, Type::F32)
+        } else {
+            operand
+        }
     }
 
     /// Whether the op allows all of these fast-math flags.
@@ -83,7 +87,11 @@ impl<'e> Args<'e, '_> {
         } else if element.is_float() {
             // Even an exact result may be a negative zero that the narrow type lacks.
             let lacks_value = |kind: FloatKind| rounds || !crate::narrow::has_negative_zero(kind);
-            let narrow = source.element().as_float().filter(|&kind| kind.width() < result.width() && lacks_value(kind));
+            let is_ours = element != source.element() || self.e.is_careful(FastMath::APPROXIMATE);
+            let narrow = source
+                .element()
+                .as_float()
+                .filter(|&kind| is_ours && kind.width() < result.width() && lacks_value(kind));
             result = narrow.map_or(result, |kind| result.rounded_to(kind)).convert(&spirv::F_CONVERT, element);
         }
         Ok(result.value)

@@ -16,7 +16,7 @@ use spirl_differential::{Case, Outcome, random, sweeps};
 use crate::Result;
 
 /// The devices that run each portable kernel.
-const DEVICES: [Device; 1] = [Device::Vulkan];
+const DEVICES: [Device; 2] = [Device::Vulkan, Device::Cpu];
 
 pub fn command() -> clap::Command {
     clap::Command::new("crosscheck")

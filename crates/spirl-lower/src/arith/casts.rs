@@ -40,7 +40,8 @@ pub(super) fn truncate(cv: &mut Cv, op: OpRef) -> Converted {
 pub(super) fn to_float(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
     let def = if signed { &spirv::CONVERT_S_TO_F } else { &spirv::CONVERT_U_TO_F };
     // A device may round to f16 either way, and need not overflow to an infinity.
-    let is_half = op.result_type().element() == Type::F16 && cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE);
+    let is_half =
+        op.result_type().element() == Type::F16 && cv.state.is_careful(cv.state.allowed(op), FastMath::APPROXIMATE);
     if !is_half && native(cv, op, def).is_some() {
         return Ok(());
     }
@@ -106,7 +107,7 @@ pub(super) fn truncate_float(cv: &mut Cv, op: OpRef) -> Converted {
         return Ok(());
     }
     exact_formula(cv, op, |a| {
-        let exact = a.wide_float(0);
+        let exact = a.float(0);
         let mut nearest = exact.convert(&spirv::F_CONVERT, Type::F32);
         if kind.width() < 32 && exact.width() > 32 {
             let back = nearest.convert(&spirv::F_CONVERT, exact.ty.element());

@@ -1,6 +1,7 @@
 //! Roots and powers.
 
 use spirl_dialects::arith::FastMath;
+use spirl_ir::Type;
 use spirl_spirv as spirv;
 
 use super::exact::{copy_sign, floor, is_finite};
@@ -53,7 +54,9 @@ pub(super) fn float_power<'e>(a: &Args<'e, '_>) -> Expr<'e> {
 pub(super) fn integer_power<'e>(a: &Args<'e, '_>) -> Expr<'e> {
     /// The largest exponent that is multiplied out, which is exact wherever the result can be.
     const MOST_FACTORS: u64 = 16;
-    let (x, n) = (a.wide_float(0), a.int(1, true));
+    let (x, n) = (a.float(0), a.int(1, true));
+    // A float of 16 bits could not hold the exponent.
+    let x = if x.width() < 32 { x.convert(&spirv::F_CONVERT, Type::F32) } else { x };
     if let Some(factors) = n.known().and_then(|n| n.to_u64()).filter(|n| (1..=MOST_FACTORS).contains(n)) {
         let square_and_multiply =
             |power: Expr<'e>, bit| if factors >> bit & 1 == 1 { power * power * x } else { power * power };
