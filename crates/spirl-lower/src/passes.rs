@@ -72,6 +72,7 @@ pub static PASSES: &[&PassDef] = &[
     &legalize::FOLD_VIEWS,
     &legalize::UNROLL_VECTORS,
     &spaces::MAP_STORAGE_CLASSES,
+    &crate::gpu::ATTACH_TARGET,
 ];
 
 /// The options that the pass was given, whichever of them it has.

@@ -28,7 +28,7 @@ pub use availability::{Need, op_needs, type_needs, value_needs};
 pub use build::*;
 pub use export::{MAGIC, export, export_with_lines, to_bytes};
 pub use grammar::enums::*;
-pub use import::{import, import_words, is_binary};
+pub use import::{import, import_without_regions, import_words, is_binary};
 pub use instruction::Instruction;
 pub use link::{LinkOptions, link};
 pub use ops::regular::regular_op;

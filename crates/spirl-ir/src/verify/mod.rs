@@ -1,6 +1,7 @@
 //! The verifier: the structure of regions and blocks, what each op declares, its own checks, and dominance.
 
 mod declared;
+mod known;
 mod symbols;
 mod traits;
 
@@ -31,9 +32,11 @@ fn verify_from(context: &Context, op: OpRef, is_settled: bool) -> Result {
 /// Checks `op` against its declaration and its own verifier, but not its place, its regions or the symbols it names.
 #[inline]
 pub fn verify_alone(context: &Context, op: OpRef) -> Result {
-    if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id) && op.def().layout().is_self_contained) {
-        declared::verify(op)?;
-        traits::verify(op)?;
+    let check = |op: OpRef| declared::verify(op).and_then(|()| traits::verify(op));
+    if !op.def().layout().is_self_contained {
+        check(op)?;
+    } else if !(op.ir.is_checked(op.id) && op.ir.is_plain(op.id)) {
+        known::unless_known(op, check)?;
     }
     op.def().verify.map_or(Ok(()), |check| check(op))?;
     if op.def().has(Traits::FUNCTION) { crate::function::verify(context, op) } else { Ok(()) }

@@ -1,5 +1,6 @@
 //! The lowering of `gpu`.
 
+mod attach;
 mod globals;
 mod groups;
 mod modules;
@@ -9,6 +10,7 @@ use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
 use spirl_spirv::{self as spirv, BuiltIn, StorageClass};
 
+pub use self::attach::ATTACH_TARGET;
 pub use self::globals::{address_of, declare_globals};
 pub use self::modules::{listed_target, module_attrs, target_of, workgroup_size};
 use crate::expr::{constant, emit};

@@ -7,6 +7,8 @@ mod functions;
 mod globals;
 mod types;
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 use spirl_ir::prelude::*;
 use spirl_ir::{LocKind, Source};
@@ -36,14 +38,25 @@ pub fn export_with_lines(op: OpRef, source: Option<&Source>) -> Result<Vec<u32>>
     let vce = Vce::of(op.attr("vce_triple"));
     let vce = vce.ok_or_else(|| op.bare_error("module must have 'vce_triple' attribute to be serializeable"))?;
     let mut exporter = Exporter::new(&op, vce, source);
+    // The functions are nearly all of a binary, so the rest is put around them where they are.
+    let words_per_op = 4;
+    exporter.sections[Section::Functions as usize].reserve(words_per_op * op.ir.inner(op.id).map_or(0, Body::weight));
     exporter.module(vce)?;
     let header = [MAGIC, 0x1_0000 | u32::from(vce.version.0) << 8, GENERATOR, exporter.bound, 0];
-    Ok(std::iter::once(&header[..]).chain(exporter.sections.iter().map(Vec::as_slice)).collect::<Vec<_>>().concat())
+    let mut words = std::mem::take(&mut exporter.sections[Section::Functions as usize]);
+    let (before, after) = exporter.sections.split_at(Section::Functions as usize);
+    words.reserve_exact(header.len() + exporter.sections.iter().map(Vec::len).sum::<usize>());
+    words.splice(..0, [&header[..], &before.concat()].concat());
+    words.extend(after.concat());
+    Ok(words)
 }
 
 /// The bytes of a binary, in little-endian order.
-pub fn to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+pub fn to_bytes(words: &[u32]) -> Cow<'_, [u8]> {
+    if cfg!(target_endian = "little") {
+        return bytemuck::cast_slice(words).into();
+    }
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 /// The parts of a binary, in order.

@@ -36,21 +36,21 @@ impl Numbers {
 }
 
 /// A table by id, for what few ids have.
-pub struct IdMap<T> {
-    positions: Numbers,
-    values: Vec<T>,
-}
+pub struct IdMap<T>(HashMap<u32, T>);
 
 impl<T: Copy> IdMap<T> {
+    pub fn new() -> Self {
+        Self(HashMap::new())
+    }
+
     #[inline]
     pub fn get(&self, id: u32) -> Option<T> {
-        self.positions.get(id).map(|position| self.values[position])
+        self.0.get(&id).copied()
     }
 
     #[inline]
     pub fn insert(&mut self, id: u32, value: T) {
-        self.positions.set(id, self.values.len());
-        self.values.push(value);
+        self.0.insert(id, value);
     }
 }
 
@@ -244,9 +244,9 @@ impl<'a> Binary<'a> {
         Ok(self.get(index))
     }
 
-    /// The names and decorations.
-    pub fn annotations(&self) -> impl Iterator<Item = Inst<'a>> {
-        self.annotations.iter().map(|&index| self.get(index as usize))
+    /// The names and decorations, with their indices.
+    pub fn annotations(&self) -> impl Iterator<Item = (u32, Inst<'a>)> {
+        self.annotations.iter().map(|&index| (index, self.get(index as usize)))
     }
 
     /// The other instructions outside the functions.
@@ -257,10 +257,5 @@ impl<'a> Binary<'a> {
     /// The words of the functions.
     pub fn code(&self) -> &'a [u32] {
         &self.words[self.functions.first().map_or(self.words.len(), |span| self.offsets[span.start] as usize)..]
-    }
-
-    /// A table with room for its ids.
-    pub fn id_map<T>(&self) -> IdMap<T> {
-        IdMap { positions: Numbers::new(self.definitions.dense.len()), values: Vec::new() }
     }
 }

@@ -19,9 +19,9 @@ impl<'a> Globals<'a> {
         attrs: &[(&str, Option<Attr>)],
     ) -> Result<Op> {
         let op = b.ir.create(def, self.loc(inst, b.loc), &[], &[]);
-        let name = self.symbols.get(&inst.id).map(|&name| Attr::string(name));
+        let name = self.symbols.get(inst.id).and_then(Attr::as_symbol).map(Attr::string);
         let decorations = self
-            .op_decorations(inst.id)?
+            .op_decorations(self.notes.of(inst.id))?
             .as_dict()
             .unwrap_or_default()
             .iter()

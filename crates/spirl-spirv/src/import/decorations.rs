@@ -7,30 +7,38 @@ use super::globals::Globals;
 use crate::grammar::{Count, Kind, opcode};
 use crate::*;
 
-/// One decoration of an id or of one of its members: its instruction, cut down to the decoration and its operands.
+/// One decoration of an id or of one of its members.
 #[derive(Clone, Copy)]
-pub struct Note<'a> {
+pub struct Note {
     target: u32,
     pub member: Option<u32>,
-    pub inst: Inst<'a>,
+    /// The index of its instruction.
+    index: u32,
 }
 
-pub struct Notes<'a> {
+impl Note {
+    /// Its instruction, cut down to the decoration and its operands.
+    #[inline]
+    pub fn inst<'a>(self, binary: &Binary<'a>) -> Inst<'a> {
+        let inst = binary.get(self.index as usize);
+        let is_whole = matches!(inst.opcode(), opcode::Decorate | opcode::DecorateId | opcode::DecorateString);
+        Inst { operands: &inst.operands[if is_whole { 1 } else { 2 }..], ..inst }
+    }
+}
+
+pub struct Notes {
     pub names: IdMap<Sym>,
     pub member_names: HashMap<(u32, u32), Sym>,
     /// Sorted by target.
-    decorations: Vec<Note<'a>>,
-    /// Where those of each id start and end.
-    spans: IdMap<[u32; 2]>,
+    decorations: Vec<Note>,
 }
 
-impl<'a> Notes<'a> {
-    pub fn new(binary: &Binary<'a>) -> Result<Self> {
-        let (names, member_names, spans) = (binary.id_map(), HashMap::new(), binary.id_map());
+impl Notes {
+    pub fn new(binary: &Binary) -> Result<Self> {
+        let (names, member_names) = (IdMap::new(), HashMap::new());
         let decorations = Vec::with_capacity(binary.annotations().size_hint().0);
-        let (mut notes, mut groups) = (Self { names, member_names, decorations, spans }, Vec::new());
-        for inst in binary.annotations() {
-            let rest = |skip: usize| Inst { operands: &inst.operands[skip..], ..inst };
+        let (mut notes, mut groups) = (Self { names, member_names, decorations }, Vec::new());
+        for (index, inst) in binary.annotations() {
             match inst.opcode() {
                 opcode::Name => {
                     let name = Some(inst.string(1)?.0).filter(|name| !name.is_empty());
@@ -38,17 +46,17 @@ impl<'a> Notes<'a> {
                 }
                 opcode::MemberName => _ = notes.member_names.insert(inst.first::<2>()?.into(), inst.string(2)?.0),
                 opcode::Decorate | opcode::DecorateId | opcode::DecorateString => {
-                    notes.decorations.push(Note { target: inst.first::<2>()?[0], member: None, inst: rest(1) });
+                    notes.decorations.push(Note { target: inst.first::<2>()?[0], member: None, index });
                 }
                 opcode::MemberDecorate | opcode::MemberDecorateString | opcode::MemberDecorateIdEXT => {
                     let [target, member, _] = inst.first()?;
-                    notes.decorations.push(Note { target, member: Some(member), inst: rest(2) });
+                    notes.decorations.push(Note { target, member: Some(member), index });
                 }
                 opcode::GroupDecorate | opcode::GroupMemberDecorate => groups.push(inst),
                 _ => {}
             }
         }
-        notes.index();
+        notes.decorations.sort_by_key(|note| note.target);
         let mut copies = Vec::new();
         for inst in groups {
             let group = notes.of(inst.first::<1>()?[0]);
@@ -65,37 +73,30 @@ impl<'a> Notes<'a> {
         }
         if !copies.is_empty() {
             notes.decorations.extend(copies);
-            notes.index();
+            notes.decorations.sort_by_key(|note| note.target);
         }
         Ok(notes)
     }
 
-    fn index(&mut self) {
-        self.decorations.sort_by_cached_key(|note| note.target);
-        let mut end = 0;
-        for run in self.decorations.chunk_by(|a, b| a.target == b.target) {
-            self.spans.insert(run[0].target, [end, end + run.len() as u32]);
-            end += run.len() as u32;
-        }
+    /// Each id that has decorations, with them.
+    pub fn decorated(&self) -> impl Iterator<Item = (u32, &[Note])> {
+        self.decorations.chunk_by(|a, b| a.target == b.target).map(|run| (run[0].target, run))
     }
 
-    /// The ids that have decorations.
-    pub fn decorated(&self) -> impl Iterator<Item = u32> {
-        self.decorations.chunk_by(|a, b| a.target == b.target).map(|run| run[0].target)
-    }
-
-    pub fn of(&self, id: u32) -> &[Note<'a>] {
-        self.spans.get(id).map_or(&[], |[start, end]| &self.decorations[start as usize..end as usize])
+    pub fn of(&self, id: u32) -> &[Note] {
+        let rest = &self.decorations[self.decorations.partition_point(|note| note.target < id)..];
+        &rest[..rest.partition_point(|note| note.target == id)]
     }
 }
 
 impl<'a> Globals<'a> {
     /// The kind of each of `notes` and its operands, with those of one kind run together.
-    fn gather(&mut self, notes: &[Note<'a>]) -> Result<Vec<(Decoration, Vec<Attr>)>> {
+    fn gather(&mut self, notes: &[Note]) -> Result<Vec<(Decoration, Vec<Attr>)>> {
         let mut all: Vec<(Decoration, Vec<Attr>)> = Vec::new();
         for note in notes {
-            let operands = self.attr_operands(note.inst, &[(Kind::Enum(Decoration::KIND), Count::One)])?;
-            let kind = Decoration(note.inst.operands[0]);
+            let inst = note.inst(self.binary);
+            let operands = self.attr_operands(inst, &[(Kind::Enum(Decoration::KIND), Count::One)])?;
+            let kind = Decoration(inst.operands[0]);
             match all.iter_mut().find(|entry| entry.0 == kind) {
                 Some(entry) if entry.1 == operands[1..] => {}
                 Some(entry) => entry.1.extend(&operands[1..]),
@@ -106,7 +107,7 @@ impl<'a> Globals<'a> {
     }
 
     /// These decorations as a type holds them.
-    pub fn type_decorations(&mut self, notes: &[Note<'a>]) -> Result<Vec<Decorated>> {
+    pub fn type_decorations(&mut self, notes: &[Note]) -> Result<Vec<Decorated>> {
         let decorated = |(kind, operands): (Decoration, Vec<Attr>)| {
             let built_in =
                 operands.first().and_then(|it| BuiltIn::named(&it.as_str()?)).filter(|_| kind == Decoration::BuiltIn);
@@ -115,16 +116,15 @@ impl<'a> Globals<'a> {
         Ok(self.gather(notes)?.into_iter().map(decorated).collect())
     }
 
-    /// The decorations of `id` as the attributes of an op, in a dictionary.
-    pub fn op_decorations(&mut self, id: u32) -> Result<Attr> {
-        let notes = self.notes.of(id);
+    /// These decorations as the attributes of an op, in a dictionary.
+    pub fn op_decorations(&mut self, notes: &[Note]) -> Result<Attr> {
         // Most of those in the functions are one decoration without operands.
         if let ([only], Some((last, known))) = (notes, self.last_decoration)
-            && *only.inst.operands == [last]
+            && *only.inst(self.binary).operands == [last]
         {
             return Ok(known);
         }
-        let key: Few<_> = notes.iter().map(|note| note.inst.operands).collect();
+        let key: Few<_> = notes.iter().map(|note| note.inst(self.binary).operands).collect();
         let only = if let [&[kind]] = key[..] { Some(kind) } else { None };
         let attrs = match self.known_decorations.get(&key) {
             Some(&known) => known,

@@ -73,6 +73,9 @@ impl<'a> Flow<'a> {
         let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), binary: globals.binary, is_shader };
         flow.split(span)?;
         flow.connect(globals)?;
+        if !globals.makes_regions {
+            flow.nodes.iter_mut().for_each(|node| node.merge = None);
+        }
         match flow.structure() {
             // In a kernel merge instructions are hints, which need not make constructs.
             Err(_) if !is_shader => {
@@ -156,7 +159,11 @@ impl<'a> Flow<'a> {
                 return Err(end.error("branches to the first block of its function"));
             }
             let parents = self.nodes[index].phis.iter().flat_map(|phi| phi.operands.iter().skip(1).step_by(2));
-            let parents: Few<_> = parents.filter_map(|&label| self.labelled(label)).collect();
+            // Without regions, the blocks that a merge instruction names are placed by that too.
+            let merged = self.nodes[index].merge.iter().filter(|_| !globals.makes_regions);
+            let merged = merged
+                .flat_map(|merge| merge.operands.iter().take(1 + usize::from(merge.opcode() == opcode::LoopMerge)));
+            let parents: Few<_> = parents.chain(merged).filter_map(|&label| self.labelled(label)).collect();
             for named in [index].into_iter().chain(parents).chain(successors.iter().copied()) {
                 self.nodes[named].mention = self.nodes[named].mention.min(mentions.next().unwrap_or_default());
             }

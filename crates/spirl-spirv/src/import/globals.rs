@@ -14,18 +14,18 @@ use crate::*;
 /// What the ids outside the functions stand for.
 pub struct Globals<'a> {
     pub binary: &'a Binary<'a>,
-    pub notes: &'a Notes<'a>,
+    pub notes: &'a Notes,
     pub context: &'a Context,
     /// Whether each op is located at its word, rather than as the debug information says.
     locates_words: bool,
+    /// Whether merge instructions make regions.
+    pub makes_regions: bool,
     pub types: IdMap<Type>,
     pub structs: Structs,
     pub extents: HashMap<u32, Extent>,
     pub constants: IdMap<(Attr, Type)>,
     /// The ids that ops of the module define.
-    pub symbols: HashMap<u32, Sym>,
-    /// The same as attributes.
-    pub symbol_attrs: IdMap<Attr>,
+    pub symbols: IdMap<Attr>,
     taken: HashSet<Sym>,
     /// The text of each string and the name of each instruction set.
     pub texts: HashMap<u32, Sym>,
@@ -39,22 +39,22 @@ pub struct Globals<'a> {
     position: usize,
 }
 
-pub fn build(binary: &Binary, context: &Context, locates_words: bool) -> Result<Module> {
+pub fn build(binary: &Binary, context: &Context, locates_words: bool, makes_regions: bool) -> Result<Module> {
     let notes = Notes::new(binary)?;
     let mut globals = Globals {
         binary,
         notes: &notes,
         context,
         locates_words,
-        types: binary.id_map(),
+        makes_regions,
+        types: IdMap::new(),
         structs: Structs::new(binary),
         extents: HashMap::new(),
-        constants: binary.id_map(),
-        symbols: HashMap::new(),
-        symbol_attrs: binary.id_map(),
+        constants: IdMap::new(),
+        symbols: IdMap::new(),
         taken: HashSet::new(),
         texts: HashMap::new(),
-        decorations: binary.id_map(),
+        decorations: IdMap::new(),
         known_decorations: HashMap::new(),
         last_decoration: None,
         wanted: Vec::new(),
@@ -131,7 +131,7 @@ impl<'a> Globals<'a> {
         for inst in binary.global_instructions() {
             self.position = inst.at;
             match inst.opcode() {
-                _ if self.symbols.contains_key(&inst.id) => self.wanted.push(inst),
+                _ if self.symbols.get(inst.id).is_some() => self.wanted.push(inst),
                 Line | NoLine => line = self.line(inst)?,
                 _ if is_type(inst) => _ = self.resolve_type(inst.id, inst)?,
                 Nop | Extension | ExtInstImport | TypeForwardPointer | GraphEntryPointARM | GraphConstantARM => {}
@@ -145,9 +145,9 @@ impl<'a> Globals<'a> {
             self.declare_wanted(b)?;
         }
         self.position = usize::MAX;
-        for id in self.notes.decorated() {
+        for (id, notes) in self.notes.decorated() {
             if binary.index_of(id).is_some() && self.types.get(id).is_none() {
-                let attrs = self.op_decorations(id)?;
+                let attrs = self.op_decorations(notes)?;
                 self.decorations.insert(id, attrs);
             }
         }
@@ -187,8 +187,7 @@ impl<'a> Globals<'a> {
                 .collect();
             sizes.peek().is_some() && sizes.all(|size| *size == *own) && !self.is_named_in_code(inst.id)
         };
-        let is_size =
-            matches!(notes, [note] if note.inst.operands == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
+        let is_size = matches!(notes, [note] if note.inst(self.binary).operands == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
         Ok(notes.is_empty() || inst.opcode() == opcode::Undef || is_size && repeats_size())
     }
 
@@ -235,7 +234,7 @@ impl<'a> Globals<'a> {
 
     /// The symbol for what `inst` defines: its name, or else `fallback`, made unique.
     pub fn symbol(&mut self, inst: Inst<'a>, fallback: Option<Sym>) -> Sym {
-        if let Some(&known) = self.symbols.get(&inst.id) {
+        if let Some(known) = self.symbols.get(inst.id).and_then(Attr::as_symbol) {
             return known;
         }
         let role = match inst.opcode() {
@@ -250,8 +249,7 @@ impl<'a> Globals<'a> {
         while !self.taken.insert(name) {
             name = Sym::new(&format!("{name}_{}", inst.id));
         }
-        self.symbols.insert(inst.id, name);
-        self.symbol_attrs.insert(inst.id, Attr::symbol(name));
+        self.symbols.insert(inst.id, Attr::symbol(name));
         self.wanted.extend(Some(inst).filter(|_| inst.at <= self.position && !matches!(role, "fn" | "graph")));
         name
     }
@@ -309,6 +307,10 @@ impl<'a> Globals<'a> {
 
     #[inline(never)]
     fn named_loc(&self, id: u32, name: Sym, line: Loc) -> Loc {
-        if self.symbols.get(&id) == Some(&name) { line } else { Loc::new(LocKind::Name(name, line)) }
+        if self.symbols.get(id).and_then(Attr::as_symbol) == Some(name) {
+            line
+        } else {
+            Loc::new(LocKind::Name(name, line))
+        }
     }
 }

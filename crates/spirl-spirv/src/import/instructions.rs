@@ -14,9 +14,6 @@ use crate::*;
 /// The most inherent attributes that an op for an instruction has.
 const MOST_SLOTS: usize = 8;
 
-/// A kind of op, and the types of its operands and its result.
-type Signature = (&'static OpDef, [Option<Type>; 4]);
-
 /// The state of making the ops of one function.
 pub struct Code<'a, 'g> {
     pub globals: &'a Globals<'g>,
@@ -35,8 +32,6 @@ pub struct Code<'a, 'g> {
     placeholders: HashMap<Value, Value>,
     /// The results that have replaced their placeholders.
     pub made: HashMap<Value, Value>,
-    /// Kinds of op with their types, as they were last found valid.
-    valid: [Option<Signature>; 32],
 }
 
 impl<'a, 'g> Code<'a, 'g> {
@@ -59,7 +54,6 @@ impl<'a, 'g> Code<'a, 'g> {
             results: vec![Vec::new(); constructs.len()],
             placeholders: HashMap::new(),
             made: HashMap::new(),
-            valid: [None; 32],
         }
     }
 
@@ -146,7 +140,7 @@ impl<'a, 'g> Code<'a, 'g> {
     /// Makes the op for an id that is defined outside the function, or else finds the attribute for it.
     fn materialize(&mut self, id: u32, user: Inst, is_local: bool) -> Result<Item> {
         let (globals, inst) = (self.globals, self.globals.binary.defining(id, user)?);
-        let (constant, symbol) = (globals.constants.get(id), globals.symbol_attrs.get(id));
+        let (constant, symbol) = (globals.constants.get(id), globals.symbols.get(id));
         let is_no_value =
             || inst.opcode() == opcode::Function || globals.types.get(inst.ty).is_none_or(|ty| ty == Type::NONE);
         let attr = match inst.row.has_type {
@@ -276,7 +270,7 @@ impl<'a, 'g> Code<'a, 'g> {
         if let Some((def, instruction)) = own
             && (instruction.is_local || instruction.is_variable() || instruction.is(opcode::GraphConstantARM))
             && let Some(op) = self.own(def, instruction.steps.as_deref().unwrap_or_default(), inst)?
-            && self.is_valid(op, inst.opcode())
+            && self.is_valid(op)
         {
             return Ok(op);
         }
@@ -288,29 +282,12 @@ impl<'a, 'g> Code<'a, 'g> {
         self.regular(table, inst)
     }
 
-    /// Whether `op`, which is for the instruction `number`, passes its verifier and can hold its decorations.
+    /// Whether `op` passes its verifier and can hold its decorations.
     #[inline]
-    fn is_valid(&mut self, op: Op, number: u32) -> bool {
+    fn is_valid(&self, op: Op) -> bool {
         let op = self.b.view(op);
-        let def = op.def();
-        if op.discardable_attrs().iter().any(|(name, _)| def.attrs.iter().any(|own| own.name == name.as_str())) {
-            return false;
-        }
-        let follows_from_types = (def.verify.is_none() || def == &LOAD || def == &STORE)
-            && op.operands().len() < 4
-            && op.ir.slots(op.id).iter().all(Option::is_none);
-        let signature = follows_from_types.then(|| {
-            let mut types = [None, None, None, op.results().get(0).map(|result| op.ty(result))];
-            types.iter_mut().zip(op.operands()).for_each(|(ty, &operand)| *ty = Some(op.ty(operand)));
-            (def, types)
-        });
-        let known = &mut self.valid[number as usize % 32];
-        if signature.is_some() && signature == *known {
-            return true;
-        }
-        let is_valid = verify_alone(self.globals.context, op).is_ok();
-        *known = signature.filter(|_| is_valid).or(*known);
-        is_valid
+        let clashes = |(name, _): &(Sym, Attr)| op.def().attrs.iter().any(|own| own.name == name.as_str());
+        !op.discardable_attrs().iter().any(clashes) && verify_alone(self.globals.context, op).is_ok()
     }
 
     /// The op `def` for `inst`, unless the operands do not fit it.
@@ -345,7 +322,7 @@ impl<'a, 'g> Code<'a, 'g> {
     ) -> Option<()> {
         let case = |def: &'static EnumDef, word| def.is_valid(word).then(|| def.attr(word));
         let constant = |def, id| {
-            let (value, ty) = self.globals.constants.get(id).filter(|_| self.globals.symbol_attrs.get(id).is_none())?;
+            let (value, ty) = self.globals.constants.get(id).filter(|_| self.globals.symbols.get(id).is_none())?;
             case(def, value.as_int().filter(|_| ty.width() == Some(32))?.low_u64() as u32)
         };
         for &step in steps {

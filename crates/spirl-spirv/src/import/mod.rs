@@ -25,26 +25,40 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// The verified `spirv.module` of a binary in either byte order. An error gives the offset of the word at fault.
 pub fn import(bytes: &[u8]) -> Result<Module> {
+    from_bytes(bytes, true)
+}
+
+/// As [`import`], with plain blocks for selections and loops. A shader that has any is not valid once exported again.
+pub fn import_without_regions(bytes: &[u8]) -> Result<Module> {
+    from_bytes(bytes, false)
+}
+
+fn from_bytes(bytes: &[u8], makes_regions: bool) -> Result<Module> {
     let (words, rest) = bytes.as_chunks();
     if !rest.is_empty() {
         return Err(damage(words.len(), "SPIR-V binary module must contain integral number of 32-bit words"));
     }
     match bytemuck::try_cast_slice(bytes) {
-        Ok(aligned) => import_words(aligned),
-        Err(_) => import_words(&words.iter().copied().map(u32::from_ne_bytes).collect::<Vec<_>>()),
+        Ok(aligned) => from_words(aligned, makes_regions),
+        Err(_) => from_words(&words.iter().copied().map(u32::from_ne_bytes).collect::<Vec<_>>(), makes_regions),
     }
 }
 
 /// As [`import`], from words.
 pub fn import_words(words: &[u32]) -> Result<Module> {
+    from_words(words, true)
+}
+
+fn from_words(words: &[u32], makes_regions: bool) -> Result<Module> {
     if words.first() == Some(&MAGIC.swap_bytes()) {
-        return import_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>());
+        return from_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>(), makes_regions);
     }
     let (binary, context) = (binary::Binary::new(words)?, Context::new([&DIALECT]));
-    let module = globals::build(&binary, &context, false)?;
+    let module = globals::build(&binary, &context, false, makes_regions)?;
     let Err(error) = verify::verify(&context, module.op()) else { return Ok(module) };
     // Build it again with each op located at its word, to say where the fault is.
-    let error = verify::verify(&context, globals::build(&binary, &context, true)?.op()).err().unwrap_or(error);
+    let error =
+        verify::verify(&context, globals::build(&binary, &context, true, makes_regions)?.op()).err().unwrap_or(error);
     Err(damage(if let LocKind::Offset(word) = error.loc().kind() { word } else { 0 }, error.message()))
 }
 

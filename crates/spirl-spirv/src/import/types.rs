@@ -260,10 +260,10 @@ impl<'a> Globals<'a> {
         let mut notes = vec![Vec::<Note>::new(); types.len() + 1];
         for &note in self.notes.of(inst.id) {
             let place = notes.get_mut(note.member.map_or(0, |member| member as usize + 1));
-            place.ok_or_else(|| note.inst.error("decorates a member that the struct lacks"))?.push(note);
+            place.ok_or_else(|| note.inst(self.binary).error("decorates a member that the struct lacks"))?.push(note);
         }
         let own = self.type_decorations(&notes[0])?;
-        let member = |(&ty, notes): (&Type, &Vec<Note<'a>>)| {
+        let member = |(&ty, notes): (&Type, &Vec<Note>)| {
             Ok(Member { ty, offset: None, decorations: self.type_decorations(notes)? })
         };
         let mut members = types.iter().zip(&notes[1..]).map(member).collect::<Result<Vec<_>>>()?;

@@ -132,7 +132,9 @@ fn name_constant(op: OpRef, names: &mut Namer) {
     match (op.ir.slots(op.id)[0].and_then(Attr::as_int), ty.as_vector()) {
         (Some(int), _) if ty == Type::I1 => names.set(result, format_args!("{}", !int.is_zero())),
         (Some(int), _) if ty.is_unsigned() => names.set(result, format_args!("cst{}_{ty}", int.low_u64())),
+        (Some(int), _) if ty == Type::I32 => names.set(result, format_args!("cst{}_i32", int.low_i64())),
         (Some(int), _) => names.set(result, format_args!("cst{}_{ty}", int.low_i64())),
+        _ if ty == Type::F32 => names.set(result, format_args!("cst_f32")),
         (_, Some(vector)) => names.set(result, format_args!("cst_vec_{}x{}", vector.shape[0], vector.element)),
         _ if ty.is_float() => names.set(result, format_args!("cst_{ty}")),
         _ => names.set(result, format_args!("cst")),

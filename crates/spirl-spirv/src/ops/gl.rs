@@ -184,7 +184,7 @@ ops! { DIALECT;
 }
 
 fn parse_triple(p: &mut Parser, state: &mut OpState) -> Result {
-    let operands = parse_operands::<3>(p)?;
+    let operands = if p.at("(") { p.enclosed("()", parse_operands::<3>) } else { parse_operands(p) }?;
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
     state.results.extend(ty.as_function().map_or(&[ty][..], |function| &function.results));
@@ -192,10 +192,11 @@ fn parse_triple(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_triple(p: &mut Printer, op: OpRef) {
-    p.put((" ", op.operands()));
+    let is_uniform = op.operands().iter().all(|&operand| op.ty(operand) == op.result_type());
+    p.put((if is_uniform { " " } else { "(" }, op.operands(), if is_uniform { "" } else { ")" }));
     p.attr_dict(op, &[]);
     p.put(" : ");
-    match op.operands().iter().all(|&operand| op.ty(operand) == op.result_type()) {
+    match is_uniform {
         true => p.put(op.result_type()),
         false => p.function_type(&op.operand_types(), &[op.result_type()]),
     }

@@ -179,7 +179,7 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     p.put(", ");
     print_storage(p, op, 1);
     print_access(p, op, TARGET);
-    p.put(op.attr(SOURCE[0]).map(|_| ", "));
+    p.put(", ");
     print_access(p, op, SOURCE);
     p.attr_dict(op, [TARGET, SOURCE].as_flattened());
     print_pointers(p, op, 2, op.operand_type(0).pointee());

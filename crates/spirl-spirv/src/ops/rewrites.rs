@@ -16,7 +16,9 @@ pub fn nested_modulo(b: &mut Builder, op: Op) -> Option<()> {
 pub fn extended(b: &mut Builder, op: Op) -> Option<()> {
     let (lhs, rhs, ty) = (b.operand(op, 0), b.operand(op, 1), b.result_type(op));
     let (part, is_sum, is_signed) = (b.ty(lhs), b.is(op, &I_ADD_CARRY), b.is(op, &S_MUL_EXTENDED));
-    let known = b.constant_int(rhs).filter(|rhs| rhs.is_zero() || rhs.is_one() && b.is(op, &U_MUL_EXTENDED));
+    let known = b
+        .constant_int(rhs)
+        .filter(|rhs| rhs.is_zero() || rhs.is_one() && b.is(op, &U_MUL_EXTENDED) && b.constant(lhs).is_none());
     if let Some(known) = known {
         let zero = if is_sum { rhs } else { splat(b, part, 0) };
         return b.replace_with(

@@ -1,14 +1,13 @@
 //! `spirl translate`, which takes the flags of `mlir-translate`.
 
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::io::Write;
 
 use clap::{ArgMatches, Command};
-use spirl::ir::parse::{ParseOptions, parse};
-use spirl::ir::{Error, Loc, Module, PrintOptions, Result, Source};
+use spirl::ir::{Error, Loc, Module, PrintOptions, Result};
 use spirl::spirv::{self, Extension, TargetEnv, Vce};
 
-use super::flags::{self, is_on, switch};
+use super::flags::{self, is_on, switch, valued};
 use super::units::{self, Unit};
 use super::{Failure, files, terminal};
 
@@ -16,12 +15,16 @@ const EXAMPLES: &str = "Examples:
   spirl translate --deserialize-spirv shader.spv -o shader.mlir
   spirl translate --no-implicit-module --serialize-spirv shader.mlir -o shader.spv";
 
+const STRUCTURIZE: &str = "spirv-structurize-control-flow";
+const SAVE: &str = "spirv-save-validation-files-with-prefix";
+
 /// What one translation hands to the next.
 enum Form {
     /// The unit itself.
     Input,
     Module(Box<Module>),
-    Bytes(Vec<u8>),
+    Binary(Vec<u32>),
+    Text(String),
 }
 
 type Translate = fn(Form, &Unit) -> Result<Form>;
@@ -30,17 +33,21 @@ type Translate = fn(Form, &Unit) -> Result<Form>;
 const TRANSLATIONS: &[(&str, &str, Translate)] = &[
     ("serialize-spirv", "Turn a spirv.module into a binary", |form, unit| {
         let module = form.module(unit)?;
-        let bytes = spirv::to_bytes(&spirv::export(module.op())?);
+        let words = spirv::export(module.op())?;
         unit.release(module);
-        Ok(Form::Bytes(bytes))
+        Ok(Form::Binary(words))
     }),
-    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| match (form, &unit.input.binary) {
-        (Form::Bytes(bytes), _) => spirv::import(&bytes).map(Form::of),
-        (Form::Input, Some(bytes)) => spirv::import(bytes).map(Form::of),
-        _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
+    ("deserialize-spirv", "Turn a binary into a spirv.module", |form, unit| {
+        let is_flat = unit.matches.get_one(STRUCTURIZE) == Some(&false);
+        let import = if is_flat { spirv::import_without_regions } else { spirv::import };
+        match (form, &unit.input.binary) {
+            (Form::Binary(words), _) => import(&spirv::to_bytes(&words)).map(Form::of),
+            (Form::Input, Some(bytes)) => import(bytes).map(Form::of),
+            _ => Err(Error::new(Loc::UNKNOWN, "incorrect magic number: the input is no SPIR-V binary")),
+        }
     }),
     ("mlir-to-llvmir", "Turn the llvm dialect into LLVM IR", |form, unit| {
-        Ok(Form::Bytes(spirl::llvm::to_llvm_ir(form.module(unit)?.op())?.into_bytes()))
+        spirl::llvm::to_llvm_ir(form.module(unit)?.op()).map(Form::Text)
     }),
     ("test-spirv-roundtrip", "Serialize a spirv.module and deserialize it again", |form, unit| {
         spirv::import_words(&spirv::export(form.module(unit)?.op())?).map(Form::of)
@@ -65,20 +72,34 @@ impl Form {
         match self {
             Self::Input => unit.load(),
             Self::Module(module) => Ok(*module),
-            Self::Bytes(bytes) => {
-                let options = ParseOptions { range: None, ..unit.options };
-                parse(unit.context, &Arc::new(Source::from_bytes("<translation>", bytes)?), &options)
+            Self::Binary(_) | Self::Text(_) => {
+                Err(Error::new(Loc::UNKNOWN, "the translation before this one gives no MLIR"))
             }
         }
     }
 
     fn output<'a>(self, unit: &Unit, options: &'a PrintOptions) -> Result<units::Output<'a>> {
-        if let Self::Bytes(bytes) = self {
-            return Ok(Box::new(move |out| out.write_all(&bytes)));
-        }
-        let module = self.module(unit)?;
-        Ok(Box::new(move |out| module.write(options, out)))
+        Ok(match self {
+            Self::Binary(words) => {
+                let prefix = unit.matches.get_one::<String>(SAVE).filter(|prefix| !prefix.is_empty());
+                prefix.map_or(Ok(()), |prefix| save(prefix, &words))?;
+                Box::new(move |out| out.write_all(&spirv::to_bytes(&words)))
+            }
+            Self::Text(text) => Box::new(move |out| out.write_all(text.as_bytes())),
+            _ => {
+                let module = self.module(unit)?;
+                Box::new(move |out| module.write(options, out))
+            }
+        })
     }
+}
+
+/// Writes a binary to a new file whose path starts with `prefix`.
+fn save(prefix: &str, words: &[u32]) -> Result {
+    let (folder, stem) = prefix.split_at(prefix.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+    let file = tempfile::Builder::new().prefix(stem).suffix(".spv").disable_cleanup(true).tempfile_in(folder);
+    file.and_then(|mut file| file.write_all(&spirv::to_bytes(words)))
+        .map_err(|error| Error::new(Loc::UNKNOWN, format_args!("cannot write a validation file: {error}")))
 }
 
 /// The translations that were asked for, in order.
@@ -93,6 +114,8 @@ pub fn command() -> Command {
         .about("Translate between MLIR, SPIR-V binaries and LLVM IR, as mlir-translate does")
         .args(flags::common())
         .args(TRANSLATIONS.iter().map(|translation| switch(translation.0, translation.1)))
+        .arg(switch(STRUCTURIZE, "Import selections and loops as regions [default: true]"))
+        .arg(valued(SAVE, "PREFIX", "Also write each binary to a new file whose path starts with this"))
         .args(units::flags())
         .args(flags::printing())
         .after_help(EXAMPLES)

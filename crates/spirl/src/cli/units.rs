@@ -37,6 +37,7 @@ pub fn flags() -> [Arg; 7] {
 /// One part of the input, and what is made of it.
 pub struct Unit<'a> {
     pub context: &'a Context,
+    pub matches: &'a ArgMatches,
     pub input: &'a files::Input,
     pub options: ParseOptions,
     /// Warnings and remarks.
@@ -95,6 +96,7 @@ pub fn run<'a>(
             ParseOptions { no_implicit_module: is_on(matches, "no-implicit-module"), range: Some(range.clone()) };
         let mut unit = Unit {
             context: &context,
+            matches,
             input: &input,
             options,
             diagnostics: Vec::new(),
