@@ -39,7 +39,7 @@ fn nesting() {
     check("--symbol-dce", &|depth| "module {".repeat(depth) + &"}".repeat(depth));
     check("", &|depth| with_attr("", &("[".repeat(depth) + &"]".repeat(depth))));
     check("", &|depth| with_attr("", &("tuple<".repeat(depth) + &">".repeat(depth))));
-    check("", &|depth| with_attr("", &format!("affine_map<(i) -> (i{})>", " floordiv 3 + i".repeat(depth / 2))));
+    check("", &|depth| with_attr("", &format!("affine_map<(i)[n] -> (i{})>", " floordiv n".repeat(depth))));
     check("", &|depth| {
         with_attr(&("#a0 = 0\n".to_owned() + &repeated(depth, |n| format!("#a{} = [#a{n}]\n", n + 1))), "#a1")
     });
