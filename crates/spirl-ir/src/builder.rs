@@ -98,7 +98,8 @@ impl<'a> Builder<'a> {
         results: &[Type],
         attrs: &[(&str, Attr)],
     ) -> Op {
-        let operands: Few<_> = groups.iter().copied().flatten().copied().collect();
+        let mut operands = smallvec::SmallVec::<[Value; 8]>::new();
+        groups.iter().copied().flatten().for_each(|&operand| operands.push(operand));
         let op = self.op_with(def, &operands, results, attrs);
         if def.layout().operands.segments.is_some() {
             let sizes = Attr::dense_array(Type::I32, groups.iter().map(|group| group.len() as i64));
@@ -112,7 +113,9 @@ impl<'a> Builder<'a> {
         let single = def.successors.iter().filter(|successor| !successor.variadic).count().min(targets.len());
         let (single, variadic) = targets.split_at(single);
         let flattened: Vec<_> = variadic.iter().flat_map(|target| target.1).copied().collect();
-        let mut groups: Few<&[Value]> = operands.chunks(1).chain(single.iter().map(|target| target.1)).collect();
+        let mut groups = Few::new();
+        operands.chunks(1).for_each(|operand| groups.push(operand));
+        single.iter().for_each(|target| groups.push(target.1));
         let mut attrs = Few::new();
         if let Some(Arity::Nested(sizes)) = def.operands.last().map(|group| group.arity) {
             groups.push(&flattened);

@@ -56,8 +56,7 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, ops: usize, work: impl Fn(T) -> R + 
 
 /// Maps `items` on several threads, and gives `consume` each result in order as soon as it can, so that few are held.
 pub fn stream<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync, consume: impl FnMut(R) + Send) {
-    const MOST_WORKERS: usize = 64;
-    let workers = vec![(); items.len().min(MOST_WORKERS)];
+    let workers = vec![(); items.len().min(thread_count())];
     let (queue, done) = (Mutex::new(items.into_iter().enumerate()), Mutex::new((0, BTreeMap::new(), consume)));
     let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     map(workers, usize::MAX, |()| {

@@ -111,6 +111,11 @@ fn elementwise(cv: &mut Converter<FromArith>, op: OpRef) -> Converted {
         return cv.replace(op, &results);
     };
     let outer = &shape.dims()[..=outer.len()];
+    const MOST_ROWS: i64 = 1 << 16;
+    if outer.iter().product::<i64>() > MOST_ROWS {
+        let message = format_args!("{shape} has more than {MOST_ROWS} rows to unroll; use a loop");
+        return cv.fail(op.bare_error(message));
+    }
     let mut results: Few<_> = types.iter().map(|&ty| cv.value(&llvm::POISON, &[], ty)).collect();
     for number in 0..outer.iter().product() {
         let mut rest = number;

@@ -170,7 +170,11 @@ impl<C: Conversion> Converter<'_, C> {
 
     /// The converted types of the results of `op`.
     pub fn result_types(&mut self, op: OpRef) -> Converted<Few<Type>> {
-        op.results().map(|result| self.convert_type(op.ty(result))).collect()
+        let mut types = Few::new();
+        for result in op.results() {
+            types.push(self.convert_type(op.ty(result))?);
+        }
+        Ok(types)
     }
 
     /// What stands for `source`, a value beside `op`, in its converted type.
@@ -386,8 +390,9 @@ impl<C: Conversion> Converter<'_, C> {
 
     /// Writes `op` as it is, apart from what is in its regions.
     pub fn copy(&mut self, op: OpRef) -> Converted<Op> {
-        let mut operands: Few<_> = op.operands().iter().map(|&operand| self.get_as(operand, op.ty(operand))).collect();
-        let successors: Few<_> = op.successors().iter().map(|&block| self.block_for(block)).collect();
+        let (mut operands, mut successors) = (Few::from_slice(op.operands()), Few::from_slice(op.successors()));
+        operands.iter_mut().for_each(|operand| *operand = self.get_as(*operand, op.ty(*operand)));
+        successors.iter_mut().for_each(|block| *block = self.block_for(*block));
         for (index, &block) in successors.iter().enumerate() {
             for (argument, position) in op.ir.successor_range(op.id, index).unwrap_or_default().enumerate() {
                 operands[position] = self.get_as(op.operand(position), self.b.ty(self.b.arguments(block)[argument]));

@@ -60,6 +60,12 @@ fn counts() {
     assert_limit("", [256, 257], "limited to 256 dimensions", |rank| {
         with_attr("", &format!("tensor<{}i1>", "1x".repeat(rank)))
     });
+    assert_limit("", [1 << 32, 1 << 33], "limited to 2^32 elements", |count| {
+        with_attr("", &format!("vector<{count}xi1>"))
+    });
+    assert_limit("--convert-arith-to-llvm", [100, 65537], "rows to unroll", |rows| {
+        format!("func.func @f(%v: vector<{rows}x2xi8>) {{ arith.muli %v, %v : vector<{rows}x2xi8> return }}")
+    });
     assert_limit("", [65536, 65537], "more than 65536 elements", |count| {
         format!("func.func @f(%v: vector<{count}xi1>) {{ vector.to_elements %v : vector<{count}xi1> return }}")
     });

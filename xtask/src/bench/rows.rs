@@ -57,9 +57,11 @@ pub const INPUTS: &[Input] = &[
         .tasks(&["convert-memref-to-spirv", "convert-scf-to-spirv", "convert-gpu-to-spirv"]),
     large("lowered").after(&["opt --convert-math-to-spirv --convert-gpu-to-spirv"])
         .tasks(&["spirv.module(spirv-lower-abi-attrs)"]),
+    large("interfaced").after(&["opt --convert-math-to-spirv --convert-gpu-to-spirv --spirv-lower-abi-attrs"])
+        .tasks(&["spirv.module(spirv-update-vce)"]),
     large("binary").after(&[COMPILE]).tasks(&[IMPORT]),
     large("imported").after(&[COMPILE, "translate --deserialize-spirv"])
-        .tasks(&[PARSE_PRINT, SIMPLIFY, EXPORT, "spirv.module(spirv-update-vce)"]),
+        .tasks(&[PARSE_PRINT, SIMPLIFY, EXPORT]),
     input("index", 100, |seed, size| INDEX.generate(seed, size, 240))
         .tasks(&["convert-index-to-spirv", "convert-func-to-spirv", "test-convert-to-spirv"]),
     input("spirv", 100, |seed, size| USES.generate(seed, size, 300))

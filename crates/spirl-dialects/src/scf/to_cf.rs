@@ -34,6 +34,15 @@ pub fn lower_to_branches(b: &mut Builder) -> Result {
     // From the last, so that splitting a block never moves an op twice.
     for op in structured(b).into_iter().rev() {
         if let Some((_, lower)) = lowerings.iter().find(|row| b.is(op, row.0)) {
+            let is_confining = |holder: &OpRef| {
+                holder.def().has(Traits::SINGLE_BLOCK) && !lowerings.iter().any(|row| holder.is(row.0))
+            };
+            if let Some(holder) = b.view(op).parent().filter(is_confining) {
+                let cause = format_args!("the region of '{}' around it can have only one block", holder.name());
+                return Err(b
+                    .view(op)
+                    .bare_error(format_args!("failed to legalize operation '{}': {cause}", b.def(op).name)));
+            }
             b.fold(op);
             lower(b.before(op), op);
         }

@@ -14,7 +14,7 @@ fn replace_single(
 ) -> Option<()> {
     let (holder, ty) = (masking(b, op), b.result_type(op));
     Kind::of_op(b.view(op)).op(ty.element())?;
-    require!(!ty.element().is_integer() || ty.element().is_signless());
+    require!(!ty.element().is_integer() || ty.element().is_signless() && ty.element().width() != Some(0));
     let root = holder.unwrap_or(op);
     b.seek(Position::Before(root));
     let reshaped = |b: &mut Builder, value: Value| match ty.is_vector() {

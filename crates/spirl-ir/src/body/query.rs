@@ -247,7 +247,10 @@ impl Body {
 
     /// The types of `values`.
     pub fn types(&self, values: impl IntoIterator<Item = impl std::borrow::Borrow<Value>>) -> Few<Type> {
-        values.into_iter().map(|value| self.ty(*value.borrow())).collect()
+        // For short lists, pushing beats collecting.
+        let mut types = Few::new();
+        values.into_iter().for_each(|value| types.push(self.ty(*value.borrow())));
+        types
     }
 
     /// The op that defines `value`, unless it is a block argument.

@@ -138,7 +138,7 @@ impl Context {
 
     /// The dialect named by the part of `name` before its first dot.
     pub fn dialect_of(&self, name: &str) -> Option<&'static Dialect> {
-        self.dialect(name.split_once('.')?.0)
+        self.dialect(&name[..name.bytes().position(|byte| byte == b'.')?])
     }
 
     /// The op with this full name.

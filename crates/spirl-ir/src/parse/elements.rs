@@ -6,14 +6,13 @@ use crate::{Attr, AttrKind, Dense, List, Result, Type};
 /// A literal whose type comes after it: where its scalars are, and the shape that its brackets give.
 #[derive(Default)]
 struct Literal {
-    start: usize,
     scalars: Vec<u32>,
     shape: Vec<i64>,
 }
 
 impl Parser<'_> {
     fn literal(&mut self) -> Result<Literal> {
-        let mut literal = Literal { start: self.pos, ..Literal::default() };
+        let mut literal = Literal::default();
         literal.shape = self.literal_part(&mut literal.scalars)?;
         Ok(literal)
     }
@@ -68,8 +67,9 @@ impl Parser<'_> {
         let resume = self.pos;
         let (scalar, count) = (Dense::scalar_type(ty), ty.element_count().unwrap_or_default() as usize);
         let (parsed, is_single) = (literal.scalars.len(), literal.shape.is_empty());
-        let value = if is_single && scalar.is_scalar() && self.byte_at(literal.start) == b'"' {
-            self.seek(literal.start);
+        let is_hex = |at: &&u32| is_single && parsed == 1 && scalar.is_scalar() && self.byte_at(**at as usize) == b'"';
+        let value = if let Some(&start) = literal.scalars.first().filter(is_hex) {
+            self.seek(start as usize);
             AttrKind::Dense(Dense::from_bytes(ty, self.hex_elements(at, ty, count)?))
         } else if !is_single && literal.shape != ty.dims() {
             let (found, wanted) = (List(&literal.shape), List(ty.dims()));
@@ -142,7 +142,7 @@ impl Parser<'_> {
 
     pub(super) fn dense_attr(&mut self, start: usize, ty: Option<Type>) -> Result<AttrKind> {
         self.expect_or("<", "expected '<' after 'dense'")?;
-        let literal = if self.at(">") { Literal { start, ..Literal::default() } } else { self.literal()? };
+        let literal = if self.at(">") { Literal::default() } else { self.literal()? };
         self.expect(">")?;
         let ty = self.elements_type(start, ty)?;
         self.literal_value(start, &literal, ty)

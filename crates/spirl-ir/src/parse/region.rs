@@ -6,6 +6,8 @@ use crate::{Attr, Block, Body, Loc, Op, OpDef, Position, Region, Result, Traits,
 /// How deep in the nesting a body may be and still be left for another thread.
 const DEEPEST_SCAN: u32 = 6;
 
+const SMALL_FILE: usize = 1 << 14;
+
 /// An argument of a region, declared before it.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
@@ -77,8 +79,8 @@ impl Parser<'_> {
             return Ok(());
         }
         let body = state.inner.get_or_insert_default();
-        if self.deferred.is_some() && self.depth < DEEPEST_SCAN {
-            // What is not deferred is a good part of the rest of the file.
+        if (self.deferred.is_some() || self.text.len() < SMALL_FILE) && self.depth < DEEPEST_SCAN {
+            // What is not deferred is a good part of the rest of the file, and in a small file a bad guess is cheap.
             self.reserve(body, owner, self.pos..self.text.len());
         }
         self.isolated_region(body, owner, arguments)

@@ -51,6 +51,14 @@ pub(super) struct Scopes<'a> {
     blocks: HashMap<&'a str, BlockName>,
 }
 
+impl Scopes<'_> {
+    /// Empty scopes with room for the names of a small function.
+    pub fn new() -> Self {
+        let (bindings, shadowed) = (Vec::with_capacity(256), Vec::with_capacity(256));
+        Self { named: HashMap::with_capacity(56), bindings, shadowed, ..Self::default() }
+    }
+}
+
 impl<'a> Parser<'a> {
     /// Consumes `%name`.
     #[inline(always)]

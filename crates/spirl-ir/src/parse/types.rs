@@ -223,7 +223,9 @@ impl<'a> Parser<'a> {
                 self.error(start, format_args!("vector types must have positive constant sizes but got {sizes}"))
             );
         }
-        Ok(Type::scalable_vector(&shape, &scalable, element))
+        let ty = Type::scalable_vector(&shape, &scalable, element);
+        let fits = ty.element_count().is_some_and(|count| count <= 1 << 32);
+        if fits { Ok(ty) } else { Err(self.error(start, "vector types are limited to 2^32 elements")) }
     }
 
     fn tensor_contents(&mut self, _: usize) -> Result<Type> {

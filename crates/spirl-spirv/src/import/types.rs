@@ -170,7 +170,7 @@ impl<'a> Globals<'a> {
                     .filter(|kind| kind.width() == width)
                     .map(Type::float)
             }
-            (opcode::TypeVector, &[element, count @ 2..=0xffff]) => Some(types(&[element])?[0])
+            (opcode::TypeVector, &[element, count @ (2..=4 | 8 | 16)]) => Some(types(&[element])?[0])
                 .filter(|it| it.is_scalar())
                 .map(|element| Type::vector(&[count.into()], element)),
             (opcode::TypeMatrix, &[column, columns @ 2..=4]) => Some(types(&[column])?[0])

@@ -1,0 +1,3 @@
+"demo.empty"() {a = sparse<> : tensor<2xi32>} : () -> ()
+// RUN: opt --allow-unregistered-dialect %s
+// A literal without elements is no hex string, though this file starts with a quote.
