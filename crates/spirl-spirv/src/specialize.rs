@@ -42,12 +42,16 @@ pub fn specialize_body(body: &mut Body, module: &OpRef, values: &[(u32, Scalar)]
         return Err(Error::new(loc, format_args!("@{name} is the length of an array, which cannot be {value}")));
     }
     found.iter().for_each(|&(op, ..)| body.erase(op));
-    state_sizes(&mut Builder::new(body, None), found.iter().find(|entry| entry.3).map(|entry| entry.2));
+    state_sizes(
+        &mut Builder::new(body, None),
+        found.iter().find(|entry| entry.3).and_then(|entry| members(entry.2)).as_deref(),
+    );
     Ok(())
 }
 
-fn is_workgroup_size(op: OpRef) -> bool {
-    op.attr("built_in").and_then(Attr::as_str).is_some_and(|name| &*name == "WorkgroupSize")
+/// Whether `op` is the constant that gives every entry point its workgroup size.
+pub(crate) fn is_workgroup_size(op: OpRef) -> bool {
+    !op.is(&GLOBAL_VARIABLE) && op.attr("built_in").and_then(Attr::as_str).is_some_and(|name| &*name == "WorkgroupSize")
 }
 
 /// Works out values. Each is an attribute that has its type.
@@ -204,8 +208,8 @@ fn replace_references(b: &mut Builder, constants: &HashMap<Sym, Attr>) {
     }
 }
 
-/// States each workgroup size with numbers. The constant `built_in`, if there is one, outranks the modes.
-fn state_sizes(b: &mut Builder, built_in: Option<Attr>) {
+/// States each workgroup size in one mode, with numbers where it can. The parts of a `built_in` outrank the modes.
+pub(crate) fn state_sizes(b: &mut Builder, built_in: Option<&[Attr]>) {
     let (mut sized, ops) = (HashSet::new(), b.walk().collect::<Vec<_>>());
     // The modes follow the entry points.
     for op in ops.into_iter().rev() {
@@ -218,14 +222,20 @@ fn state_sizes(b: &mut Builder, built_in: Option<Attr>) {
             Some(ExecutionModel::GLCompute | ExecutionModel::Kernel)
         );
         let Some(function) = b.attr(op, "fn").filter(|_| is_size || is_compute) else { continue };
-        let own = || Some(b.attr(op, "values")?.as_array()?.into());
-        let size = built_in.and_then(members).or_else(own);
-        let size = size.and_then(|size| size.iter().map(|it| Some(it.as_i64()? as i32)).collect::<Option<Few<_>>>());
-        let Some(size) = size else { continue };
+        let Some(size) = built_in.or_else(|| b.attr(op, "values")?.as_array()) else { continue };
         if sized.insert(function) {
-            let (mode, after) = (ExecutionMode::LocalSize.attr(), b.after(op));
-            let attrs = [("fn", function), ("execution_mode", mode), ("values", words_attr(size))];
-            b.before(op).seek(after).op_with(&EXECUTION_MODE, &[], &[], &attrs);
+            let (def, mode, values) = match size.iter().map(|it| Some(it.as_i64()? as i32)).collect::<Option<Few<_>>>()
+            {
+                Some(numbers) => (&EXECUTION_MODE, ExecutionMode::LocalSize, words_attr(numbers)),
+                None => (&EXECUTION_MODE_ID, ExecutionMode::LocalSizeId, Attr::array(size.iter().copied())),
+            };
+            let after = b.after(op);
+            b.before(op).seek(after).op_with(
+                def,
+                &[],
+                &[],
+                &[("fn", function), ("execution_mode", mode.attr()), ("values", values)],
+            );
         }
         if is_size {
             b.erase(op);

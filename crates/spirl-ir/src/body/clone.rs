@@ -50,7 +50,7 @@ impl Body {
         let (slots, attrs) = (Few::from_slice(from.slots(op)), from.discardable_attrs(op));
         let copy = self.create_bare(from.def(op), from.loc(op), operands, &from.types(from.results(op)), &slots);
         if !attrs.is_empty() {
-            self.extra_mut(copy).attrs = attrs;
+            self.set_sorted_attrs(copy, attrs);
         }
         copy
     }

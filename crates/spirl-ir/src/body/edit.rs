@@ -137,7 +137,7 @@ impl Body {
     fn discard(&mut self, op: Op) {
         self.mark_edited();
         self.release_operands(op);
-        if let Some(id) = self.ops[op].extra {
+        if let Some(id) = self.ops[op].extra.filter(|&id| !self.extras[id].is_shared()) {
             self.set_successors(op, &[]);
             self.extras[id] = Extra::default();
         }
@@ -168,11 +168,23 @@ impl Body {
     }
 
     pub(super) fn extra_mut(&mut self, op: Op) -> &mut Extra {
-        let id = *self.ops[op].extra.get_or_insert_with(|| {
-            self.extras.push(Extra::default());
-            ExtraId::at(self.extras.len() - 1)
+        let id = self.ops[op].extra.filter(|&id| !self.extras[id].is_shared()).unwrap_or_else(|| {
+            self.extras.push(Extra { attrs: self.discardable_attrs(op), ..Extra::default() });
+            *self.ops[op].extra.insert(ExtraId::at(self.extras.len() - 1))
         });
         &mut self.extras[id]
+    }
+
+    /// Gives `op` these discardable attributes, which are sorted.
+    pub(super) fn set_sorted_attrs(&mut self, op: Op, attrs: &'static [(Sym, Attr)]) {
+        self.mark_edited();
+        match self.shared_extra.filter(|&id| self.is_plain(op) && std::ptr::eq(self.extras[id].attrs, attrs)) {
+            Some(id) => self.ops[op].extra = Some(id),
+            None => {
+                self.extra_mut(op).attrs = attrs;
+                self.shared_extra = self.ops[op].extra.filter(|&id| self.extras[id].is_shared()).or(self.shared_extra);
+            }
+        }
     }
 
     /// The body of the isolated op `op`, made if it has none.
@@ -211,16 +223,17 @@ impl Body {
 
     /// Replaces all the discardable attributes of `op`.
     pub fn set_discardable_attrs(&mut self, op: Op, attrs: impl IntoIterator<Item = (Sym, Attr)>) {
-        let mut attrs = attrs.into_iter().peekable();
-        if attrs.peek().is_some() || !self.is_plain(op) {
-            self.set_discardable_dict(op, Attr::dict(attrs));
+        let attrs: Few<_> = attrs.into_iter().collect();
+        match self.shared_extra.map(|id| self.extras[id].attrs) {
+            _ if attrs.is_empty() && self.is_plain(op) => {}
+            Some(latest) if *latest == *attrs => self.set_sorted_attrs(op, latest),
+            _ => self.set_discardable_dict(op, Attr::dict(attrs)),
         }
     }
 
     /// Replaces all the discardable attributes of `op` with the entries of a dictionary.
     pub fn set_discardable_dict(&mut self, op: Op, dict: Attr) {
-        self.mark_edited();
-        self.extra_mut(op).attrs = dict.as_dict().unwrap_or_default();
+        self.set_sorted_attrs(op, dict.as_dict().unwrap_or_default());
     }
 
     #[inline]

@@ -164,6 +164,13 @@ struct Extra {
     inner: Option<Box<Body>>,
 }
 
+impl Extra {
+    /// Whether it holds only attributes. Several ops may then have it, so it is never changed.
+    fn is_shared(&self) -> bool {
+        !self.attrs.is_empty() && self.regions.is_empty() && self.successors.is_empty() && self.inner.is_none()
+    }
+}
+
 /// An op's index, or with the top bit set, an index into `arguments`.
 #[derive(Clone, Copy)]
 struct Owner(u32);
@@ -223,6 +230,8 @@ pub struct Body {
     roots: SmallVec<[Region; 2]>,
     ops: Vec<OpData>,
     extras: Vec<Extra>,
+    /// The latest of those that ops can share.
+    shared_extra: Option<ExtraId>,
     slots: Vec<Option<Attr>>,
     values: Vec<ValueData>,
     arguments: Vec<ArgumentData>,

@@ -539,6 +539,12 @@ impl Body {
         if has_any { self.walk().filter(|&op| self.inner(op).is_some()).collect() } else { Vec::new() }
     }
 
+    /// Whether `test` holds for the kind of any op here or in the bodies inside, in a block or not.
+    pub(crate) fn has_kind(&self, test: fn(&OpDef) -> bool) -> bool {
+        self.ops.iter().any(|op| test(op.def))
+            || self.extras.iter().filter_map(|extra| extra.inner.as_deref()).any(|inner| inner.has_kind(test))
+    }
+
     /// Whether any region has, or had when it was erased, several blocks.
     pub fn may_have_many_blocks(&self) -> bool {
         self.regions.iter().any(|region| region.first != region.last)

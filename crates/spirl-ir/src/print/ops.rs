@@ -142,6 +142,10 @@ impl Printer<'_> {
         if inherent.is_empty() && others.is_empty() {
             return;
         }
+        if inherent.is_empty() && elided.is_empty() {
+            self.put(before);
+            return self.dict(others.iter().map(|(name, value)| (name.bytes(), *value)));
+        }
         let inherent = inherent.into_iter().map(|(name, value)| (name.as_bytes(), value));
         let all = inherent.chain(others.iter().map(|(name, value)| (name.bytes(), *value)));
         let mut entries: Vec<_> = all.filter(|entry| !elided.iter().any(|name| name.as_bytes() == entry.0)).collect();

@@ -44,7 +44,8 @@ fn verify_uses(op: OpRef) -> Result {
         op.def().verify_symbols.map_or(Ok(()), |check| check(op).map_err(|error: Error| with_current_op(error, op)))
     };
     check(op)?;
-    if op.def().has(Traits::SYMBOL_TABLE) {
+    let names_nothing = |body: &Body| !body.has_kind(|def| def.verify_symbols.is_some());
+    if op.def().has(Traits::SYMBOL_TABLE) || op.ir.inner(op.id).is_some_and(names_nothing) {
         return Ok(());
     }
     op.children().try_for_each(|child| if child.ir.is_plain(child.id) { check(child) } else { verify_uses(child) })

@@ -7,6 +7,7 @@ use spirl_ir::Module;
 use spirl_ir::prelude::*;
 
 use crate::debug::DebugInfo;
+use crate::specialize::{is_workgroup_size, state_sizes};
 use crate::substitute::Substitution;
 use crate::*;
 
@@ -30,7 +31,12 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
     let (addressing, memory, mut vce) = header(&modules)?;
     let (mut combination, mut debug) = (Combination::default(), DebugInfo::default());
     combination.keeps_entry_names = true;
+    let has_entry_point = |module: &Module| module.op().children().any(|op| op.is(&ENTRY_POINT));
+    let is_crowded = modules.iter().filter(|module| has_entry_point(module)).count() > 1;
     for mut module in modules {
+        if is_crowded {
+            keep_size_apart(module.ir.inner_mut(module.top), vce.version)?;
+        }
         let own = DebugInfo::of(module.op().loc());
         debug.member_names.extend(own.member_names);
         debug.sources.extend(own.sources);
@@ -74,6 +80,24 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
         ir.set_inner(op, Box::new(body));
         op
     }))
+}
+
+/// A `WorkgroupSize` constant outranks the size of every entry point, also those of the other modules. So it becomes
+/// the mode of its own module's entry points.
+fn keep_size_apart(body: &mut Body, version: Version) -> Result {
+    let Some(op) = body.walk().find(|&id| is_workgroup_size(OpRef { ir: body, id, outer: None })) else {
+        return Ok(());
+    };
+    let parts =
+        body.attr(op, "constituents").or(body.attr(op, "operands")).and_then(Attr::as_array).unwrap_or_default();
+    if version < Version(6) && parts.iter().any(|part| part.as_int().is_none()) {
+        return Err(failure(
+            "before SPIR-V 1.6, a specialized workgroup size would apply to every module's entry points",
+        ));
+    }
+    body.set_attr(op, "built_in", None);
+    state_sizes(&mut Builder::new(body, None), Some(parts));
+    Ok(())
 }
 
 /// The models that the modules agree on, and all that they require.
