@@ -88,7 +88,11 @@ impl<'c> Code<'c> {
     /// The array, struct or vector of type `ty` with these members. A scalar is its one member.
     pub fn construct(&'c self, ty: Type, members: impl IntoIterator<Item = Expr<'c>>) -> Expr<'c> {
         let members: Few<_> = members.into_iter().collect();
-        if ty.is_scalar() { members[0] } else { self.build(|b| llvm::construct(b, ty, values(&members))) }
+        members
+            .first()
+            .copied()
+            .filter(|_| ty.is_scalar())
+            .unwrap_or_else(|| self.build(|b| llvm::construct(b, ty, values(&members))))
     }
 
     /// Calls the function `name`, which something else has to declare.
@@ -113,7 +117,7 @@ pub fn library<'c>(name: &str, arguments: &[Expr<'c>]) -> Expr<'c> {
     let (wide, suffix) = if ty.element() == Type::F64 { (Type::F64, "") } else { (Type::F32, "f") };
     let elements: Few<_> = arguments.iter().map(|argument| argument.to_float(wide).elements()).collect();
     let results = (0..elements[0].len()).filter_map(|index| {
-        let arguments: Few<_> = elements.iter().map(|all| all[index]).collect();
+        let arguments: Few<_> = elements.iter().map(|all| all[index % all.len()]).collect();
         code.call(&format!("{name}{suffix}"), &arguments, Some(wide))
     });
     code.construct(ty.with_element(wide), results).to_float(ty.element())

@@ -3,8 +3,8 @@
 //! A shader is GLSL, HLSL or SPIR-V assembly, with its binary beside it. In its comments, `ENV: ` lists the targets to
 //! build it for, and each `RUN: ` gives the flags of a dispatch, whose results are in the `.out` file.
 //!
-//! The ignored tests need glslang, SPIRV-Tools and a Vulkan driver. They build each shader in several ways, validate
-//! what spirl makes of each, and run it on Vulkan. With `BLESS=1` they write the binary and the results.
+//! The ignored tests need glslang, SPIRV-Tools, LLVM and a Vulkan driver. They build each shader in several ways, validate
+//! what spirl makes of each, and run it on Vulkan and the CPU. With `BLESS=1` they write the binary and the results.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -161,6 +161,7 @@ impl Shader {
             }
             if on_vulkan {
                 self.check_results(&binaries[0], "vulkan")?;
+                binaries.iter().try_for_each(|binary| self.check_results(binary, "cpu"))?;
             }
         }
         Ok(())

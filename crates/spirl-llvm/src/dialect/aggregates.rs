@@ -40,7 +40,7 @@ ops! { DIALECT;
         .attrs(&[required("mask", DENSE_I32_ARRAY_ATTR)])
         .types(&[same(&["v1", "v2"])])
         .format("$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `")
-        .infer(shuffled_type);
+        .infer(shuffled_type).verify(verify_shuffle);
 }
 
 /// Prints nothing, and gives the first field the type of the member that `position` names in the second.
@@ -60,6 +60,12 @@ fn verify_member(op: OpRef) -> Result {
     let member = op.operands().get(1).map_or(op.result_type(), |&value| op.ty(value));
     let is_member = !position.is_empty() && member_type(container, position) == Some(member);
     ensure!(is_member, op, "'{container}' has no '{member}' at [{}]", List(position));
+    Ok(())
+}
+
+fn verify_shuffle(op: OpRef) -> Result {
+    let wanted = shuffled_type(&op.operand_types(), &|name| op.attr(name)).map_err(|problem| op.error(problem))?;
+    ensure!(wanted == op.result_types(), op, "result must have an element for each place in the mask");
     Ok(())
 }
 

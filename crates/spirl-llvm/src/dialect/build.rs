@@ -67,10 +67,10 @@ fn position_attr(position: &[i64]) -> [(&str, Attr); 1] {
     [("position", Attr::dense_array(Type::I64, position.iter().copied()))]
 }
 
-/// What is at `position`, which must be in `container`, through arrays, structs and a vector.
+/// What is at `position` in `container`, through arrays, structs and a vector. The verifier refuses any other position.
 pub fn extract(b: &mut Builder, container: Value, position: &[i64]) -> Value {
     let (outer, element) = split_position(b.ty(container), position);
-    let ty = member_type(b.ty(container), outer).expect("the position is in the container");
+    let ty = member_type(b.ty(container), outer).unwrap_or(b.ty(container));
     let member = if outer.is_empty() {
         container
     } else {

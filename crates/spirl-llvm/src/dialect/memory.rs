@@ -51,7 +51,8 @@ ops! { DIALECT;
         .results(&[one("res", VALUE)])
         .attrs(&[required("bin_op", AtomicUpdate::ATTR), required("ordering", AtomicOrdering::ATTR), ALIGNMENT])
         .types(&[same(&["val", "res"])])
-        .format("$bin_op $ptr `,` $val $ordering attr-dict `:` type($ptr) `,` type($val)");
+        .format("$bin_op $ptr `,` $val $ordering attr-dict `:` type($ptr) `,` type($val)")
+        .verify(verify_update);
     /// Writes memory if it holds an expected value, in one step. Gives what it held, and whether it wrote.
     CMPXCHG "llvm.cmpxchg" = OpSpec::NEW
         .operands(&[one("ptr", POINTER), one("cmp", VALUE), one("val", VALUE)])
@@ -61,9 +62,29 @@ ops! { DIALECT;
             same(&["val", "cmp"]),
             derived("res", "val", |ty| structure(&[ty, Type::I1], false), "the result is a struct of the value and an i1"),
         ])
-        .format("$ptr `,` $cmp `,` $val $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)");
+        .format("$ptr `,` $cmp `,` $val $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)")
+        .verify(|op| verify_atomic(op, op.operand_type(1).is_integer() || is_pointer(op.operand_type(1))));
     /// Orders the accesses before it with those after it.
     FENCE "llvm.fence" = OpSpec::NEW.attrs(&[required("ordering", AtomicOrdering::ATTR)]).format("$ordering attr-dict");
+}
+
+fn verify_update(op: OpRef) -> Result {
+    use AtomicUpdate::*;
+    let ty = op.result_type();
+    verify_atomic(
+        op,
+        match op.attr("bin_op").and_then(AtomicUpdate::of) {
+            Some(Exchange) => ty.is_scalar() || is_pointer(ty),
+            Some(FAdd | FSub | FMax | FMin) => ty.element().is_float(),
+            _ => ty.is_integer(),
+        },
+    )
+}
+
+fn verify_atomic(op: OpRef, suits_op: bool) -> Result {
+    let (ty, width) = (op.operand_type(1), op.operand_type(1).element().storage_width());
+    ensure!(suits_op && width >= 8 && width.is_power_of_two(), op, "cannot update a value of type '{ty}'");
+    Ok(())
 }
 
 fn access_effects(op: OpRef) -> Effects {

@@ -44,7 +44,7 @@ pub fn trace(k: &Kernel, mut pointer: Id) -> Option<(Target, Few<Id>)> {
     // A negative index is out of bounds only if nothing else can make up for it.
     require!(free_stride.is_none_or(|stride| terms.len() == 1 && offset < stride));
     require!(reach < MOST_BUFFER_BYTES && terms.iter().filter(|term| term.count == 0).count() <= 1);
-    Some((Target { area, offset, terms }, indices))
+    Some((Target { area, offset, terms, run: None }, indices))
 }
 
 /// For each area, whether some use of it is not an access that [`trace`] can follow.
@@ -106,7 +106,7 @@ pub fn resolve(k: &mut Kernel) {
             let (own, is_open) = (area_of(k, pointer), targets.is_empty());
             for area in (0..escapes.len()).filter(|&area| is_open && escapes[area] && own.is_none_or(|own| own == area))
             {
-                let target = Target { area, offset: 0, terms: [Term { stride: 1, count: 0 }][..].into() };
+                let target = Target { area, offset: 0, terms: [Term { stride: 1, count: 0 }][..].into(), run: None };
                 targets.push((target, [k.with(&llvm::SUB, pointer, base_address(area))][..].into()));
             }
             let zero = k.int(node.ty, 0);

@@ -4,6 +4,7 @@ use spirl_dialects::arith::IntPredicate;
 use spirl_ir::MAX_NESTING;
 use spirl_ir::prelude::*;
 
+use super::addresses::area_of;
 use super::kernel::{Access, Action, Edge, Id, Kernel, Kind, Storage};
 use super::scalars::{self, MOST_SCALARS};
 use super::{Entry, collectives};
@@ -19,7 +20,10 @@ pub(super) struct Flattener<'a> {
     pub lowered: &'a Body,
     /// The pointer to each global variable that has been used.
     pub globals: HashMap<Sym, Id>,
+    /// The pointer that the blocks in workgroup memory all have.
     pub shared_blocks: Option<Id>,
+    /// The areas that others may change at any time.
+    pub volatile: HashSet<usize>,
     callers: Vec<Op>,
     exit: usize,
 }
@@ -40,6 +44,7 @@ pub(super) fn flatten(source: OpRef, lowered: &Body, entry: &Entry) -> Result<Ke
         lowered,
         globals: HashMap::new(),
         shared_blocks: None,
+        volatile: HashSet::new(),
         callers: Vec::new(),
         exit,
     };
@@ -48,6 +53,7 @@ pub(super) fn flatten(source: OpRef, lowered: &Body, entry: &Entry) -> Result<Ke
     let arguments = it.kernel_arguments(function)?;
     it.inline(function, arguments)?;
     it.k.end(None, [Edge { to: exit, args: Vec::new() }]);
+    it.note_aliases();
     Ok(it.k)
 }
 
@@ -135,7 +141,8 @@ impl<'a> Flattener<'a> {
         let x: Few<&[Id]> = op.operands().iter().map(|value| &values[value][..]).collect();
         let element = op.attr("elem_type").and_then(Attr::as_type).unwrap_or(Type::I8);
         let is_atomic = op.int_attr("ordering").is_some_and(|ordering| ordering != 0);
-        if op.attr("volatile_").is_some() {
+        let read = op.is(&llvm::LOAD).then(|| area_of(&self.k, x[0][0])).flatten();
+        if op.attr("volatile_").is_some() || read.is_some_and(|area| self.volatile.contains(&area)) {
             self.k.push(Kind::Fence, &[], Type::NONE);
         }
         Ok(match op.name().trim_start_matches("llvm.") {

@@ -114,7 +114,19 @@ impl Access {
 pub struct Target {
     pub area: usize,
     pub offset: u64,
+    /// The innermost first.
     pub terms: Few<Term>,
+    /// How it was joined from accesses of single values, each of which is in or out of bounds by itself.
+    pub run: Option<Run>,
+}
+
+/// What tells the values of a joined access apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Run {
+    /// The innermost index. Its count has been cut so that the last value is in bounds if the first is.
+    Elements,
+    /// The offset.
+    Members,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,6 +13,7 @@ mod gang;
 mod kernel;
 mod plan;
 mod promote;
+mod runs;
 mod scalars;
 mod shapes;
 mod simplify;
@@ -21,7 +22,8 @@ mod variables;
 
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
-use spirl_spirv::AddressingModel;
+use spirl_spirv::types::storage_of;
+use spirl_spirv::{AddressingModel, StorageClass};
 
 use self::gang::Gang;
 
@@ -61,9 +63,6 @@ impl Entry {
 /// A module of the llvm dialect with a function for each of `entries`, in the specialized `spirv.module` `module`.
 pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
     let addressing = AddressingModel::of(module.attr("addressing_model"));
-    if addressing == Some(AddressingModel::PhysicalStorageBuffer64) {
-        return Err(module.bare_error("the CPU device cannot check the addresses of physical storage buffers"));
-    }
     let mut output = Module::empty();
     let mut b = Builder::new(output.ir.inner_mut(output.top), None);
     b.at = b.first_block().map(Position::End);
@@ -73,7 +72,7 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
         if !(1..=MOST_INVOCATIONS).contains(&invocations) {
             return Err(function.bare_error(format_args!("a workgroup must have 1 to {MOST_INVOCATIONS} invocations")));
         }
-        let mut lowered = needed_by(&module, entry.function);
+        let mut lowered = needed_by(&module, entry.function)?;
         crate::from_spirv::convert_for_dispatch(&mut lowered, &module)?;
         let mut kernel = flatten::flatten(module, &lowered, entry)?;
         for _ in 0..MOST_ROUNDS {
@@ -86,8 +85,11 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
         gang.number_invocations(&mut kernel);
         addresses::resolve(&mut kernel);
         let nest = flow::arrange(&mut kernel).ok_or_else(|| function.bare_error("a loop has more than one entry"))?;
-        let (shapes, plan) = shapes::analyze(&kernel, &nest, &gang);
-        let is_exact = addressing != Some(AddressingModel::Logical);
+        let (mut shapes, mut plan) = shapes::analyze(&kernel, &nest, &gang);
+        if runs::join(&mut kernel, &shapes) {
+            (shapes, plan) = shapes::analyze(&kernel, &nest, &gang);
+        }
+        let is_exact = matches!(addressing, Some(AddressingModel::Physical32 | AddressingModel::Physical64));
         let job = emit::Job {
             entry,
             uses: &kernel.uses(),
@@ -104,18 +106,22 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
 }
 
 /// A copy of the body of `module` without the functions and variables that `function` does not lead to.
-fn needed_by(module: &OpRef, function: Sym) -> Body {
+fn needed_by(module: &OpRef, function: Sym) -> Result<Body> {
     let (mut seen, mut pending) = (HashSet::from([function]), vec![function]);
     while let Some(symbol) = pending.pop().and_then(|name| module.member(name)) {
         let mut visit = |op: OpRef| {
             let names = ["callee", "variable", "initializer"].into_iter().filter_map(|name| op.attr(name)?.as_symbol());
             pending.extend(names.filter(|&name| seen.insert(name)));
+            match op.operands().iter().any(|&it| storage_of(op.ty(it)) == Some(StorageClass::PhysicalStorageBuffer)) {
+                true => Err(flatten::unsupported(op, "a kernel that uses the addresses of buffers")),
+                false => Ok(()),
+            }
         };
-        visit(symbol);
-        symbol.walk(visit);
+        visit(symbol)?;
+        symbol.try_walk(&mut visit)?;
     }
     let mut body = module.ir.inner(module.id).cloned().unwrap_or_default();
     let is_needed = |op: &OpRef| op.symbol_name().is_some_and(|it| seen.contains(&it));
     module.children().filter(|op| !is_needed(op)).for_each(|op| body.erase(op.id));
-    body
+    Ok(body)
 }

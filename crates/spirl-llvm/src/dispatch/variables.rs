@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 use spirl_spirv::{self as spirv, BuiltIn, SpirvType, StorageClass};
 
+use super::addresses::area_of;
 use super::collectives::lanes_below;
 use super::flatten::{Flattener, unsupported};
 use super::kernel::{Id, Input, Kind, Storage};
@@ -44,6 +45,9 @@ impl Flattener<'_> {
         });
         let (variable, global, pointer, ty) =
             parts.ok_or_else(|| unsupported(op, format_args!("what uses @{name}")))?;
+        let members = pointer.pointee.as_struct().map_or(&[][..], |block| &block.members);
+        let is_volatile = variable.attr("volatile").is_some()
+            || members.iter().flat_map(|member| &member.decorations).any(|it| it.kind == spirv::Decoration::Volatile);
         let has_initializer = !global.region(0).is_empty();
         let storage = match (pointer.storage, variable.int_attr("binding")) {
             (_, Some(_)) if pointer.pointee.as_array().is_some_and(|array| array.element.as_struct().is_some()) => {
@@ -51,7 +55,7 @@ impl Flattener<'_> {
             }
             (_, Some(binding)) => Storage::Buffer {
                 place: [variable.int_attr("descriptor_set").unwrap_or(0) as u32, binding as u32],
-                may_alias: variable.attr("aliased").is_some(),
+                may_alias: is_volatile || variable.attr("aliased").is_some(),
             },
             (StorageClass::PushConstant, _) => Storage::Push,
             (StorageClass::Workgroup, _) => Storage::Workgroup { is_zeroed: has_initializer },
@@ -67,6 +71,7 @@ impl Flattener<'_> {
             _ => self.k.area(storage, size),
         };
         self.globals.insert(name, address);
+        self.volatile.extend(area_of(&self.k, address).filter(|_| is_volatile));
         let resumed = std::mem::replace(&mut self.k.at, 0);
         let initial = match variable.attr("built_in").and_then(Attr::as_str) {
             Some(name) => Some(self.built_in(variable, &name, &scalars::types(variable, ty)?)?),
@@ -75,6 +80,21 @@ impl Flattener<'_> {
         initial.map(|scalars| self.transfer(variable, address, ty, Some(&scalars))).transpose()?;
         self.k.at = resumed;
         Ok(address)
+    }
+
+    /// Variables with one binding overlap, whether or not they say so.
+    pub fn note_aliases(&mut self) {
+        let mut counts = HashMap::<_, usize>::new();
+        for area in &self.k.areas {
+            if let Storage::Buffer { place, .. } = area.storage {
+                *counts.entry(place).or_default() += 1;
+            }
+        }
+        for area in &mut self.k.areas {
+            if let Storage::Buffer { place, may_alias } = &mut area.storage {
+                *may_alias |= counts[place] > 1;
+            }
+        }
     }
 
     /// The pointer to the one area that all the blocks of a workgroup share, which grows to hold this one.

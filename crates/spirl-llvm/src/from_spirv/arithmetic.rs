@@ -10,6 +10,7 @@ use spirl_spirv::{self as spirv, cl, gl};
 
 use super::{Cv, Row, compute, each};
 use crate::dialect::{self as llvm, intrinsics as intr};
+use crate::expr::Code;
 
 /// The ops that have a twin with the same operands, and its predicate if it is a comparison.
 #[rustfmt::skip]
@@ -58,7 +59,7 @@ static TWINS: LazyLock<HashMap<&OpDef, (&OpDef, Option<Attr>)>> = LazyLock::new(
 pub(super) fn rows() -> Vec<Row> {
     let rows: Vec<Row> = vec![
         (&spirv::S_MOD, |cv, op| compute(cv, op, modulo)),
-        (&spirv::F_MOD, |cv, op| compute(cv, op, modulo)),
+        (&spirv::F_MOD, |cv, op| compute(cv, op, if cv.state.is_for_dispatch { floored_modulo } else { modulo })),
         (&spirv::S_NEGATE, |cv, op| {
             compute(cv, op, |b, x, ty| from_constant(b, &llvm::SUB, Attr::splat_of(ty, 0), x[0]))
         }),
@@ -147,6 +148,14 @@ fn modulo(b: &mut Builder, x: &[Value], ty: Type) -> Value {
         [(x[1], zero), (zero, remainder), (remainder, zero)].map(|(x, y)| is_less(b, x, y));
     let (has_other_sign, moved) = (llvm::select(b, falls, is_positive, is_negative), b.apply(add, &[remainder, x[1]]));
     llvm::select(b, has_other_sign, moved, remainder)
+}
+
+/// The same by Vulkan's formula, which is far quicker on vectors, and exact unless the quotient is huge.
+fn floored_modulo(b: &mut Builder, x: &[Value], _: Type) -> Value {
+    let code = Code::at(b);
+    let (dividend, divisor) = (code.wrap(x[0]), code.wrap(x[1]));
+    let rest = (-(dividend / divisor).unary(&intr::FLOOR)).fma(divisor, dividend);
+    rest.unless(divisor.lt(0).select(rest.gt(0), rest.lt(0)), rest + divisor).value
 }
 
 fn sign(b: &mut Builder, x: &[Value], ty: Type) -> Value {

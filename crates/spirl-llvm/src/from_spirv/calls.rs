@@ -73,7 +73,7 @@ fn mangled(ty: Type) -> Converted<String> {
 /// The function takes the instruction's operands, with scopes and other enumerants as signed integers.
 pub(super) fn call_built_in(cv: &mut Cv, op: OpRef, instruction: &Instruction) -> Converted {
     let (operands, results) = (cv.operands(op)?, cv.result_types(op)?);
-    if cv.state.keeps_collectives {
+    if cv.state.is_for_dispatch {
         let kept = cv.clone_without_regions(Some(op.ir), op.id, &operands);
         cv.results(kept).zip(results).for_each(|(result, ty)| cv.set_type(result, ty));
         cv.place(kept);
@@ -93,7 +93,7 @@ pub(super) fn call_built_in(cv: &mut Cv, op: OpRef, instruction: &Instruction) -
     let callee = Attr::symbol(&*format!("_Z{}{name}{codes}", name.len()));
     let (first_new, attrs) = (cv.op_limit(), promises().chain([("callee", callee)]).collect::<Vec<_>>());
     let call = cv.op_groups(&llvm::CALL, &[&arguments, &[]], &results, &attrs);
-    note_calls(cv, first_new);
+    note_calls(cv, op, first_new)?;
     cv.replace_by(op, call)
 }
 
@@ -105,21 +105,27 @@ pub(super) fn print(cv: &mut Cv, op: OpRef) -> Converted {
     let held = code.op(&llvm::ALLOCA, &[code.int(Type::I32, 1)], llvm::pointer(0), &[("elem_type", Attr::of_type(ty))]);
     held.store(code.construct(ty, arguments.iter().map(|&argument| code.wrap(argument))));
     let status = code.call("__spirl_printf", &[code.wrap(format), held], Some(Type::I32)).map(|status| status.value);
-    note_calls(cv, first_new);
+    note_calls(cv, op, first_new)?;
     cv.replace(op, status.as_slice())
 }
 
-/// Remembers to declare what the ops from `first_new` on call.
-pub(super) fn note_calls(cv: &mut Cv, first_new: usize) {
+/// Remembers to declare what the ops from `first_new` on, which replace `source`, call.
+pub(super) fn note_calls(cv: &mut Cv, source: OpRef, first_new: usize) -> Converted {
     for op in cv.b.ops_since(first_new) {
         let call = cv.b.view(op);
         let Some(name) = call.attr("callee").and_then(Attr::as_symbol) else { continue };
+        if source.lookup(name).is_some_and(|own| own.def().dialect.name != llvm::DIALECT.name) {
+            return refuse(format_args!(
+                "it needs the function {name}, and the module has its own symbol of that name"
+            ));
+        }
         let ty = llvm::function(&call.operand_types(), call.result_types().first().copied());
         let declaration = Declaration { name, ty, is_built_in: call.attr("convergent").is_some() };
         if !cv.state.declarations.contains(&declaration) {
             cv.state.declarations.push(declaration);
         }
     }
+    Ok(())
 }
 
 /// Declares a function at the start of the block of `user`, unless it is there.

@@ -87,7 +87,7 @@ fn shuffle(b: &mut Builder, vectors: &[Value], places: &[i64], ty: Type) -> Valu
             &[("mask", Attr::dense_array(Type::I32, places.iter().copied()))],
         );
     }
-    let (empty, first_count) = (b.value(&llvm::POISON, &[], ty), b.ty(vectors[0]).dims()[0]);
+    let (empty, first_count) = (b.value(&llvm::POISON, &[], ty), b.ty(vectors[0]).element_count().unwrap_or(0));
     places.iter().zip(0..).filter(|pair| *pair.0 >= 0).fold(empty, |result, (&place, target)| {
         let (source, place) = if place < first_count { (vectors[0], place) } else { (vectors[1], place - first_count) };
         let target = llvm::splat(b, Type::I32, target);

@@ -171,8 +171,7 @@ fn copy_bytes(cv: &mut Cv, op: OpRef) -> Converted {
             code.call("memmove", &[target, source, count.resize(Type::I64, false)], Some(llvm::pointer(0)));
         }
     }
-    calls::note_calls(cv, first_new);
-    Ok(())
+    calls::note_calls(cv, op, first_new)
 }
 
 fn array_length(cv: &mut Cv, op: OpRef) -> Converted {
@@ -187,8 +186,7 @@ fn array_length(cv: &mut Cv, op: OpRef) -> Converted {
         let size = code.call(calls::BUFFER_SIZE, &[code.wrap(x[0])], Some(Type::I64)).expect("the call has a result");
         ((size - start) / stride.max(1)).unless(size.below(start), 0).resize(ty, false).value
     })?;
-    calls::note_calls(cv, first_new);
-    Ok(())
+    calls::note_calls(cv, op, first_new)
 }
 
 /// Every atomic gets the strongest ordering, which is right for any semantics.

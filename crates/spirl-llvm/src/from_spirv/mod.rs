@@ -15,11 +15,14 @@ mod types;
 use std::sync::LazyLock;
 
 use spirl_ir::prelude::*;
-use spirl_ir::{Diagnostic, Severity};
-use spirl_pass::convert::{Conversion, Converted, Converter, Legality, Pattern, Refusal, convert};
+use spirl_ir::verify::verify_alone;
+use spirl_ir::{Context, Diagnostic, Severity};
+use spirl_pass::convert::{Conversion, Converted, Converter, Legality, Pattern, Refusal, convert, refuse};
 use spirl_pass::greedy::Table;
 use spirl_pass::{OptionDef, OptionKind, Pass, PassDef, for_each_body};
 use spirl_spirv::{self as spirv, Instruction};
+
+use crate::dialect as llvm;
 
 /// Runs [`convert_spirv`].
 pub static CONVERT_SPIRV_TO_LLVM: PassDef =
@@ -79,14 +82,14 @@ fn lower(state: FromSpirv, ir: &mut Body, owner: &OpRef) -> Result {
 /// The conversion's state for one body.
 struct FromSpirv {
     spaces: AddressSpaces,
-    keeps_collectives: bool,
+    is_for_dispatch: bool,
     types: HashMap<Type, Type>,
     declarations: Vec<calls::Declaration>,
 }
 
 impl FromSpirv {
-    fn new(spaces: AddressSpaces, keeps_collectives: bool) -> Self {
-        Self { spaces, keeps_collectives, types: HashMap::new(), declarations: Vec::new() }
+    fn new(spaces: AddressSpaces, is_for_dispatch: bool) -> Self {
+        Self { spaces, is_for_dispatch, types: HashMap::new(), declarations: Vec::new() }
     }
 }
 
@@ -106,6 +109,26 @@ fn own_def(op: OpRef) -> &'static OpDef {
 /// The pattern of the ops that have no row, which goes by the instruction that they stand for.
 fn by_instruction(cv: &mut Cv, op: OpRef) -> Converted {
     let Some(instruction) = Instruction::of(op.def()) else { return Err(Refusal::default()) };
+    let first_new = cv.op_limit();
+    convert_instruction(cv, op, instruction)?;
+    if instruction.is_regular() && !is_well_typed(cv, op, first_new) { refuse("its types do not fit") } else { Ok(()) }
+}
+
+/// Nothing has checked the types of a regular op, but the ops from `first_new` on that replace it have verifiers.
+fn is_well_typed(cv: &mut Cv, op: OpRef, first_new: usize) -> bool {
+    static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new([]));
+    let mut new = cv.ops_since(first_new).filter(|&new| cv.def(new).dialect.name == llvm::DIALECT.name);
+    new.all(|new| verify_alone(&CONTEXT, cv.view(new)).is_ok())
+        && op.results().all(|result| match cv.mapped(result) {
+            Some(value) => cv.convert_type(op.ty(result)).is_ok_and(|ty| ty == cv.ty(value)),
+            None => op
+                .ir
+                .users(result)
+                .all(|user| Instruction::of(op.ir.def(user)).is_some_and(|it| it.row.name == "ExtInst")),
+        })
+}
+
+fn convert_instruction(cv: &mut Cv, op: OpRef, instruction: &Instruction) -> Converted {
     let set = op.attr("literals").and_then(|literals| literals.as_array()?.first()?.as_str());
     let row = PATTERNS.get(own_def(op)).first().copied();
     match (instruction.row.name, row.or_else(|| memory::pattern(instruction.row.name))) {
@@ -150,7 +173,7 @@ impl Conversion for FromSpirv {
     }
 
     fn enter(&self, _: OpRef) -> Option<Self> {
-        Some(Self::new(self.spaces, self.keeps_collectives))
+        Some(Self::new(self.spaces, self.is_for_dispatch))
     }
 
     fn convert_body(cv: &mut Cv, owner: OpRef, regions: &[RegionRef]) -> Converted {

@@ -4,36 +4,37 @@
 
 use spirl_ir::prelude::*;
 
-use super::groups::combine;
 use super::structure::Odds;
 use super::transfers::Item;
 use super::{Emitter, Held, Memory};
-use crate::dialect::{self as llvm, AtomicOrdering, AtomicUpdate, intrinsics as intr};
+use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::dispatch::MOST_BUFFER_BYTES;
-use crate::dispatch::kernel::{Access, Action, Extent, Id, Storage, Target, Term, bytes_of};
+use crate::dispatch::kernel::{Access, Action, Id, Run, Storage, Target, Term};
 use crate::expr::Expr;
 
 /// The name of a global with as many zeros as any item has bytes.
 pub const ZEROS: &str = "spirl.zeros";
 
 /// One access.
-struct Request<'e, 'c> {
-    e: &'e Emitter<'c>,
-    target: &'e Target,
+pub(super) struct Request<'e, 'c> {
+    pub e: &'e Emitter<'c>,
+    pub target: Target,
+    /// What is added to the innermost index.
+    shift: usize,
     indices: &'e [Id],
     storage: &'e Storage,
-    memory: Memory<'c>,
-    item: Item,
+    pub memory: Memory<'c>,
+    pub item: Item,
 }
 
 /// An access whose addresses rise evenly along each row.
-struct Rows<'c> {
+pub(super) struct Rows<'c> {
     /// The offset of each row's first lane, and whether the whole row is in bounds.
-    starts: Few<(Expr<'c>, Expr<'c>)>,
+    pub starts: Few<(Expr<'c>, Expr<'c>)>,
     /// The bytes from one lane to the next.
     step: i64,
     /// Whether all the lanes of a row have one address.
-    is_level: bool,
+    pub is_level: bool,
 }
 
 impl<'c> Emitter<'c> {
@@ -43,10 +44,11 @@ impl<'c> Emitter<'c> {
         let ((values, indices), is_boolean) = (node.args.split_at(access.values()), node.ty == Type::I1);
         let request = Request {
             e: self,
-            target,
+            target: target.clone(),
+            shift: 0,
             indices,
             storage: &self.job.kernel.areas[target.area].storage,
-            memory: self.areas[target.area].expect("each area that is used has memory"),
+            memory: self.memory_of(target.area),
             item: Item { count: access.count, ty: if is_boolean { Type::I8 } else { node.ty } },
         };
         let stored = |value: Expr<'c>| if is_boolean { value.resize(Type::I8, false) } else { value };
@@ -78,11 +80,11 @@ impl<'c> Request<'_, 'c> {
         self.target.terms.iter().zip(self.indices.iter().copied())
     }
 
-    fn is_private(&self) -> bool {
+    pub fn is_private(&self) -> bool {
         *self.storage == Storage::Private
     }
 
-    fn is_buffer(&self) -> bool {
+    pub fn is_buffer(&self) -> bool {
         matches!(self.storage, Storage::Buffer { .. })
     }
 
@@ -92,7 +94,7 @@ impl<'c> Request<'_, 'c> {
         last + self.item.bytes() > self.e.job.kernel.areas[self.target.area].size
     }
 
-    fn rows(&self) -> Option<Rows<'c>> {
+    pub fn rows(&self) -> Option<Rows<'c>> {
         let (e, last) = (self.e, self.e.job.gang.width as i64 - 1);
         let shapes = self.indices.iter().map(|&index| e.job.shapes[index].linear()).collect::<Option<Few<_>>>()?;
         let step: i64 = self.terms().zip(&shapes).map(|((term, _), shape)| term.stride as i64 * shape.stride).sum();
@@ -124,35 +126,55 @@ impl<'c> Request<'_, 'c> {
     }
 
     /// The offset in each lane, as an `i32`, and whether it is in bounds.
-    fn lanes(&self) -> (Expr<'c>, Expr<'c>) {
+    pub fn lanes(&self) -> (Expr<'c>, Expr<'c>) {
         let e = self.e;
         let mut offsets = e.code.int(e.wide(Type::I32), self.target.offset as i64);
         let mut fits = e.code.int(e.wide(Type::I1), 1);
-        for (term, index) in self.terms() {
-            let index = e.vector(index);
+        for (position, (term, index)) in self.terms().enumerate() {
+            let index = if position == 0 && self.shift > 0 { e.vector(index) + self.shift } else { e.vector(index) };
             (offsets, fits) = (offsets + index.resize(Type::I32, false) * term.stride, fits & index.below(bound(term)));
         }
         let end = (self.memory.size - (self.item.bytes() - 1)).binary(&intr::SMAX, 0).resize(Type::I32, false);
         (offsets, if self.may_overrun() { fits & offsets.below(end) } else { fits })
     }
 
-    fn at(&self, offset: Expr<'c>) -> Expr<'c> {
+    /// The access to value `index` alone of one that was joined.
+    fn single(&self, index: usize) -> Self {
+        let (mut target, item) = (Target { run: None, ..self.target.clone() }, Item { count: 1, ..self.item });
+        if self.target.run == Some(Run::Members) {
+            target.offset += index as u64 * item.bytes();
+            return Self { target, item, ..*self };
+        }
+        target.terms[0].count += if target.terms[0].count > 0 { self.item.count as u64 - 1 } else { 0 };
+        Self { target, item, shift: index, ..*self }
+    }
+
+    /// `whole`, unless this was joined and some lane has only a part of it in bounds, in which case `singly`.
+    fn unless_torn(
+        &self,
+        whole: impl FnOnce() -> Few<Expr<'c>>,
+        singly: impl Fn(Self, usize) -> Few<Expr<'c>>,
+    ) -> Few<Expr<'c>> {
+        if self.target.run.is_none() {
+            return whole();
+        }
+        let each = || (0..self.item.count).flat_map(|index| singly(self.single(index), index)).collect();
+        self.e.code.either((self.lanes().1 | !self.e.running()).all(), Odds::Likely, whole, each)
+    }
+
+    /// The load as a loop over the lanes that are in bounds.
+    fn load_by_lane(&self) -> Few<Expr<'c>> {
+        let ((offsets, fits), item) = (self.lanes(), self.item);
+        self.e.each_lane(fits & self.e.running(), &[offsets], (item.count, item.ty), |own| item.load(self.at(own[0])))
+    }
+
+    fn store_by_lane(&self, values: &[Expr<'c>]) -> Few<Expr<'c>> {
+        let (offsets, fits) = self.lanes();
+        self.scatter(self.item, offsets, fits, values)
+    }
+
+    pub fn at(&self, offset: Expr<'c>) -> Expr<'c> {
         self.memory.base.offset(offset.resize(Type::I64, false))
-    }
-
-    /// The offsets of a component of a private item. Each scalar of such an area is a vector, with one for each lane.
-    fn interleaved(&self, offsets: Expr<'c>, component: usize) -> Expr<'c> {
-        let (size, lanes) = (bytes_of(self.item.ty) as i64, self.e.lanes() as i64);
-        let first = component as i64 * lanes;
-        offsets * lanes + self.e.code.ints(Type::I32, (first..first + lanes).map(|place| place * size))
-    }
-
-    /// For a private item that all lanes access, the address of each component, and whether it is in bounds.
-    fn private_vectors(&self) -> Option<(Few<Expr<'c>>, Expr<'c>)> {
-        let [(offset, fits)] = self.rows().filter(|rows| rows.is_level)?.starts[..] else { return None };
-        let first = self.memory.base.offset(fits.select(offset, 0) * self.e.lanes());
-        let size = (bytes_of(self.item.ty) * self.e.lanes() as u64) as i64;
-        Some(((0..self.item.count as i64).map(|index| first.after(index * size)).collect(), fits))
     }
 
     /// Whether `offsets` are all in bounds and rise by `step` along each row, and the address of each row.
@@ -168,7 +190,7 @@ impl<'c> Request<'_, 'c> {
         varying.map(|(term, _)| term.stride).min().unwrap_or(0).max(self.item.bytes()).min(1 << 16) as i64
     }
 
-    fn gather(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>) -> Few<Expr<'c>> {
+    pub fn gather(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>) -> Few<Expr<'c>> {
         let is_empty = self.memory.size.below(self.item.bytes());
         let base = self.memory.base.unless(is_empty, self.e.code.address_of(ZEROS));
         let offsets = self.e.spill(0, fits.select(offsets, 0));
@@ -193,15 +215,12 @@ impl<'c> Request<'_, 'c> {
             }
             Some(rows) => {
                 let (addresses, fits) = self.addresses(&rows);
-                let partly = || {
-                    let (offsets, fits) = self.lanes();
-                    e.each_lane(fits & e.running(), &[offsets], (item.count, item.ty), |own| item.load(self.at(own[0])))
-                };
+                let partly = || self.unless_torn(|| self.load_by_lane(), |one, _| one.load_by_lane());
                 e.code.either(fits, Odds::Likely, || e.load_rows(item, &addresses, rows.step), partly)
             }
             None => {
                 let (lanes, step) = (self.lanes(), self.natural_step());
-                let gather = || self.gather(item, lanes.0, lanes.1);
+                let gather = || self.unless_torn(|| self.gather(item, lanes.0, lanes.1), |one, _| one.load_by_lane());
                 if item.count > 1 || step as u64 != item.bytes() || e.job.gang.width < 4 {
                     gather()
                 } else {
@@ -238,36 +257,15 @@ impl<'c> Request<'_, 'c> {
         code.enter(join)
     }
 
-    fn load_private(&self) -> Few<Expr<'c>> {
-        if self.item.bytes() > self.e.job.kernel.areas[self.target.area].size {
-            return Few::from_elem(self.e.code.int(self.e.wide(self.item.ty), 0), self.item.count);
-        }
-        let vectors: Few<_> = match self.private_vectors() {
-            Some((addresses, fits)) => {
-                addresses.iter().map(|at| fits.select(at.load(self.e.wide(self.item.ty)), 0)).collect()
-            }
-            None => {
-                let ((offsets, fits), one) = (self.lanes(), Item { count: 1, ..self.item });
-                (0..self.item.count)
-                    .flat_map(|index| self.gather(one, self.interleaved(offsets, index), fits))
-                    .collect()
-            }
-        };
-        // What has not been written must be the same at each use.
-        vectors.into_iter().map(|vector| vector.unary(&llvm::FREEZE)).collect()
-    }
-
-    fn scatter(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>, values: &[Expr<'c>]) -> Few<Expr<'c>> {
+    pub fn scatter(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>, values: &[Expr<'c>]) -> Few<Expr<'c>> {
         let (chosen, inputs) = (fits & self.e.running(), [&[offsets], values].concat());
         self.e.each_lane(chosen, &inputs, (0, item.ty), |own| nothing(item.store(self.at(own[0]), &own[1..])))
     }
 
     fn store(&self, values: &[Expr<'c>]) {
         let (e, item) = (self.e, self.item);
-        let scatter = || {
-            let (offsets, fits) = self.lanes();
-            self.scatter(item, offsets, fits, values)
-        };
+        let scatter =
+            || self.unless_torn(|| self.store_by_lane(values), |one, index| one.store_by_lane(&values[index..=index]));
         let evenly = |fits: Expr<'c>, odds, addresses: &[Expr<'c>], step: i64| {
             let whole = || nothing(e.store_rows(item, addresses, step, values));
             if item.count > 1 || step != item.bytes() as i64 || item.bytes() < 4 && self.is_buffer() {
@@ -304,89 +302,4 @@ impl<'c> Request<'_, 'c> {
             }
         };
     }
-
-    fn store_private(&self, values: &[Expr<'c>]) {
-        let e = self.e;
-        if self.item.bytes() > e.job.kernel.areas[self.target.area].size {
-            return;
-        }
-        let Some((addresses, fits)) = self.private_vectors() else {
-            let ((offsets, fits), one) = (self.lanes(), Item { count: 1, ..self.item });
-            return (0..values.len()).for_each(|index| {
-                _ = self.scatter(one, self.interleaved(offsets, index), fits, &values[index..=index])
-            });
-        };
-        let chosen = if e.is_alone { fits.spread(e.lanes()) } else { e.running() & fits };
-        addresses.iter().zip(values).for_each(|(&address, &value)| e.store_chosen(&[address], value, chosen, true));
-    }
-
-    fn atomic(&self, action: Action, values: &[Expr<'c>]) -> Held<'c> {
-        let (e, ty) = (self.e, self.item.ty);
-        // A locked instruction across two cache lines may trap.
-        let aligned = |offset: Expr<'c>| self.at(offset & -(bytes_of(ty) as i64));
-        let rows =
-            self.rows().filter(|rows| rows.is_level && rows.starts.len() == 1 && ty.is_integer() && !self.is_private());
-        if let (Action::Update(update), Some(rows)) = (action, rows)
-            && let Some(combiner) = combiner(update)
-        {
-            // One update for the whole gang.
-            let (offset, fits) = rows.starts[0];
-            let share = |extent| {
-                combine(if update == AtomicUpdate::Sub { &llvm::ADD } else { combiner }, extent, values[0], e.running())
-            };
-            let once = || {
-                let old = self.atomically(action, aligned(offset), &[share(Extent::All)]);
-                [old.spread(e.lanes()).binary(combiner, share(Extent::Exclusive))][..].into()
-            };
-            return e.code.either(fits, Odds::Likely, once, || [values[0].like(0)][..].into());
-        }
-        let (offsets, fits) = self.lanes();
-        let inputs = [&[if self.is_private() { self.interleaved(offsets, 0) } else { offsets }], values].concat();
-        e.each_lane(fits & e.running(), &inputs, (1, ty), |own| {
-            [self.atomically(action, aligned(own[0]), &own[1..]).unary(&llvm::FREEZE)][..].into()
-        })
-    }
-
-    /// One lane's atomic. Only one thread ever sees the memory of a workgroup.
-    fn atomically(&self, action: Action, address: Expr<'c>, values: &[Expr<'c>]) -> Expr<'c> {
-        let code = self.e.code;
-        if let (Action::Update(update), true) = (action, self.is_buffer()) {
-            return code.build(|b| llvm::atomic_update(b, update, address.value, values[0].value));
-        }
-        let old = address.load(self.item.ty);
-        let load = code.builder().defining_op(old.value).filter(|_| self.is_buffer());
-        load.into_iter().for_each(|load| code.builder().set_attr(load, "ordering", AtomicOrdering::Sequential.attr()));
-        match action {
-            Action::Update(update) => {
-                address.store(combiner(update).map_or(values[0], |def| old.binary(def, values[0])))
-            }
-            // In a loop that retries, all lanes but one fail, and need no lock for that.
-            Action::CompareExchange if self.is_buffer() => {
-                let exchange =
-                    || code.build(|b| llvm::compare_exchange(b, address.value, values[0].value, values[1].value));
-                return code.either(old.eq(values[0]), Odds::Even, || [exchange()][..].into(), || [old][..].into())[0];
-            }
-            Action::CompareExchange => address.store(old.unless(old.eq(values[0]), values[1])),
-            _ => {}
-        }
-        old
-    }
-}
-
-fn combiner(update: AtomicUpdate) -> Option<&'static OpDef> {
-    Some(match update {
-        AtomicUpdate::Add => &llvm::ADD,
-        AtomicUpdate::Sub => &llvm::SUB,
-        AtomicUpdate::And => &llvm::AND,
-        AtomicUpdate::Or => &llvm::OR,
-        AtomicUpdate::Xor => &llvm::XOR,
-        AtomicUpdate::Max => &intr::SMAX,
-        AtomicUpdate::Min => &intr::SMIN,
-        AtomicUpdate::UMax => &intr::UMAX,
-        AtomicUpdate::UMin => &intr::UMIN,
-        AtomicUpdate::FAdd => &llvm::FADD,
-        AtomicUpdate::FMax => &intr::MAXNUM,
-        AtomicUpdate::FMin => &intr::MINNUM,
-        _ => return None,
-    })
 }

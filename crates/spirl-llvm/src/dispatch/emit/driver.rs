@@ -154,6 +154,7 @@ fn workgroups<'c>(job: Job<'c>, x: &[Expr<'c>]) -> (u64, u64) {
         parts: HashMap::new(),
         inputs: Vec::new(),
         areas: Vec::new(),
+        tallies: Vec::new(),
         shared: (x[3], 0),
         mask: code.int(vector(job.gang.lanes, Type::I32), -1),
         is_alone: true,
@@ -163,6 +164,7 @@ fn workgroups<'c>(job: Job<'c>, x: &[Expr<'c>]) -> (u64, u64) {
     };
     e.areas = (0..k.areas.len()).map(|area| is_used(job, area).then(|| e.memory(dispatch, area)).flatten()).collect();
     e.hoist_constants();
+    e.open_tallies();
 
     let groups = [0, 1, 2].map(|dimension| dispatch.after(dispatch::GROUPS + 4 * dimension).load(Type::I32));
     let [across, down, _] = groups.map(|count| count.binary(&intr::UMAX, 1).resize(Type::I64, false));
@@ -191,6 +193,7 @@ fn workgroups<'c>(job: Job<'c>, x: &[Expr<'c>]) -> (u64, u64) {
         .into()
     };
     code.repeat(&[x[2], x[1] % across, x[1] / across % down, x[1] / across / down], |state| state[0].ne(0), step);
+    e.close_tallies();
     (e.shared.1, frames)
 }
 

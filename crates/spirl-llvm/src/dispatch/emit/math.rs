@@ -6,6 +6,7 @@ use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, LN_2, LOG2_E, LOG10_E, PI};
 
 use spirl_ir::prelude::*;
 
+use super::structure::Odds;
 use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::expr::{Expr, library};
 
@@ -17,6 +18,8 @@ const INTRINSICS: [&str; 16] = [
 
 /// Adding this to a small float leaves the nearest whole number in the low bits.
 const ROUNDER: f64 = 12_582_912.0;
+/// The same, but with the biases of two exponents added.
+const EXPONENT_ROUNDER: f64 = ROUNDER + 254.0;
 /// Constants as sums of floats.
 const PI_PARTS: [f64; 3] = [3.141_592_741_012_573_2, -8.742_277_657_347_586e-8, -3.430_248_998_885_765_8e-15];
 const LN_2_PARTS: [f64; 2] = [0.693_147_182_464_599_6, -1.904_654_299_957_768e-9];
@@ -110,8 +113,13 @@ pub fn function<'c>(name: &str, args: &[Expr<'c>], is_exact: bool) -> Option<Exp
 }
 
 fn polynomial<'c>(x: Expr<'c>, coefficients: &[f64]) -> Expr<'c> {
-    let highest = x.like(coefficients[coefficients.len() - 1]);
-    coefficients.iter().rev().skip(1).fold(highest, |sum, &coefficient| sum.fma(x, coefficient))
+    // Two chains, for the even and the odd powers, halve the latency.
+    let square = x * x;
+    let chain = |first: usize| {
+        let terms = coefficients[first..].iter().step_by(2).rev().map(|&coefficient| x.like(coefficient));
+        terms.reduce(|sum, term| sum.fma(square, term)).unwrap_or(square)
+    };
+    chain(1).fma(x, chain(0))
 }
 
 /// An odd function, from the `coefficients` of its terms after the first.
@@ -155,41 +163,41 @@ fn atan2<'c>(y: Expr<'c>, x: Expr<'c>) -> Expr<'c> {
     angle.unless(x.bits().lt(0), angle.like(PI) - angle).copysign(y)
 }
 
-/// The float 2^`exponent`, for a normal one.
-fn power_of_two(exponent: Expr) -> Expr {
-    ((exponent + 127) << 23).cast(&llvm::BITCAST, Type::F32)
+/// The float whose exponent field is the low bits of `field`.
+fn power_of_two(field: Expr) -> Expr {
+    (field << 23).cast(&llvm::BITCAST, Type::F32)
 }
 
-/// `x` times two to the whole number in `rounded`, plus `extra`. Two steps reach denormals and infinity.
-fn scale<'c>(x: Expr<'c>, rounded: Expr<'c>, extra: i32) -> Expr<'c> {
-    let exponent = rounded.bits() - ((ROUNDER as f32).to_bits() as i32 - extra);
-    let half = exponent.binary(&llvm::ASHR, 1);
-    x * power_of_two(half) * power_of_two(exponent - half)
+/// (1 + `rise`) 2^n, where `rounded` is n plus [`EXPONENT_ROUNDER`]. Two steps reach denormals and infinity.
+fn scale<'c>(rise: Expr<'c>, rounded: Expr<'c>) -> Expr<'c> {
+    let half = rounded.bits() >> 1;
+    let first = power_of_two(half);
+    rise.fma(first, first) * power_of_two(rounded.bits() - half)
 }
 
 /// Two to the power of about `x`, where `rest` gives the exact power less a whole number.
 fn exp2<'c>(x: Expr<'c>, rest: impl FnOnce(Expr<'c>) -> Expr<'c>) -> Expr<'c> {
-    let rounded = x.clamp(-160.0, 130.0) + ROUNDER;
-    let rest = rest(rounded - ROUNDER);
-    scale(rest.fma(polynomial(rest, &EXP2), 1), rounded, 0)
+    let rounded = x.clamp(-160.0, 130.0) + EXPONENT_ROUNDER;
+    let rest = rest(rounded - EXPONENT_ROUNDER);
+    scale(rest * polynomial(rest, &EXP2), rounded)
 }
 
-/// For e^x = 2^n (1 + r): n plus [`ROUNDER`], and r.
-fn exp_parts(x: Expr) -> (Expr, Expr) {
-    let rounded = x.fma(LOG2_E, ROUNDER);
-    let rest = reduce(x, rounded - ROUNDER, &LN_2_PARTS);
-    (rounded, (rest * rest).fma(polynomial(rest, &EXP), rest))
+/// For e^x = 2^n (1 + r): r, and n plus `rounder`.
+fn exp_parts(x: Expr, rounder: f64) -> (Expr, Expr) {
+    let rounded = x.fma(LOG2_E, rounder);
+    let rest = reduce(x, rounded - rounder, &LN_2_PARTS);
+    ((rest * rest).fma(polynomial(rest, &EXP), rest), rounded)
 }
 
 /// e^x times 2^`extra`.
 fn exp(x: Expr, extra: i32) -> Expr {
-    let (rounded, rise) = exp_parts(x.clamp(-110.0, 90.0));
-    scale(rise + 1, rounded, extra)
+    let (rise, rounded) = exp_parts(x.clamp(-110.0, 90.0), EXPONENT_ROUNDER + f64::from(extra));
+    scale(rise, rounded)
 }
 
 /// e^x - 1, where e^x is well within the normal floats.
 fn rise_of(x: Expr) -> Expr {
-    let (rounded, rise) = exp_parts(x);
+    let (rise, rounded) = exp_parts(x, ROUNDER + 127.0);
     let power = power_of_two(rounded.bits());
     power.fma(rise, power - 1)
 }
@@ -198,14 +206,19 @@ fn expm1(x: Expr) -> Expr {
     rise_of(x.clamp(-20.0, 80.0)).unless(x.gt(80), exp(x, 0)).copysign(x)
 }
 
-/// For a positive x = 2^n m with m near one: n, and ln m.
-fn log_parts(x: Expr) -> (Expr, Expr) {
+/// For a positive and normal x = 2^n m with m near one: n, and ln m.
+fn normal_log_parts(x: Expr) -> (Expr, Expr) {
     const ROOT_OF_HALF: i32 = 0x3f35_04f3;
-    let is_tiny = x.lt(f64::from(f32::MIN_POSITIVE));
-    let shifted = x.unless(is_tiny, x * 8_388_608).bits() - ROOT_OF_HALF;
-    let exponent = shifted.binary(&llvm::ASHR, 23) - is_tiny.select(shifted.like(23), 0);
+    let shifted = x.bits() - ROOT_OF_HALF;
     let rest = ((shifted & 0x7f_ffff) + ROOT_OF_HALF).bitcast(x.ty()) - 1;
-    (exponent.cast(&llvm::SITOFP, Type::F32), (rest * rest).fma(polynomial(rest, &LOG), rest))
+    (shifted.binary(&llvm::ASHR, 23).cast(&llvm::SITOFP, Type::F32), (rest * rest).fma(polynomial(rest, &LOG), rest))
+}
+
+/// The same for any positive x.
+fn log_parts(x: Expr) -> (Expr, Expr) {
+    let is_tiny = x.lt(f64::from(f32::MIN_POSITIVE));
+    let (exponent, rest) = normal_log_parts(x.unless(is_tiny, x * (1 << 23)));
+    (exponent - is_tiny.select(x.like(23), 0), rest)
 }
 
 /// The logarithm `usual`, unless `x` has none that is finite.
@@ -233,16 +246,26 @@ fn large_log<'c>(x: Expr<'c>, rise: Expr<'c>) -> Expr<'c> {
 
 /// C's `pow`, with an error that grows with `y`, as Vulkan allows.
 fn pow<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
-    let (size, (exponent, rest)) = (x.abs(), log_parts(x.abs()));
-    let rest = rest * LOG2_E;
-    let power = y * at_log_edges(size, exponent + rest);
-    let result = exp2(power, |whole| y.fma(rest, y.fma(exponent, -whole)).unless(!power.abs().lt(155), 0));
-    let result =
-        result.unless(power.gt(129), f64::INFINITY).unless(power.is_nan(), power).unless(size.eq(1) & !y.is_nan(), 1);
-    let is_whole = y.unary(&intr::TRUNC).eq(y);
-    let is_odd = is_whole & (y * 0.5).unary(&intr::TRUNC).ne(y * 0.5);
-    let result =
-        result.unless(is_odd, result.copysign(x)).unless(x.lt(0) & x.ne(f64::NEG_INFINITY) & !is_whole, f64::NAN);
-    // The cases of small constant powers leave LLVM nothing else to keep.
-    result.unless(y.eq(0) | x.eq(1), 1).unless(y.eq(1), x).unless(y.eq(2), x * x)
+    let raise = |(exponent, rest): (Expr<'c>, Expr<'c>)| {
+        let rest = rest * LOG2_E;
+        exp2(y * (exponent + rest), |whole| y.fma(rest, y.fma(exponent, -whole)).clamp(-1.0, 1.0))
+    };
+    let usual = || {
+        let (exponent, rest) = normal_log_parts(x);
+        [raise((exponent.unless(x.eq(0), f64::from(f32::MIN)), rest))][..].into()
+    };
+    let any = || {
+        let (size, is_whole) = (x.abs(), y.unary(&intr::TRUNC).eq(y));
+        let is_extreme = size.eq(0) | size.eq(f64::INFINITY) | y.abs().gt(1e30);
+        let result = raise(log_parts(size)).unless(is_extreme, (size.gt(1) ^ y.lt(0)).select(x.like(f64::INFINITY), 0));
+        let result = result.unless(size.eq(1), 1).unless(x.is_nan() | y.is_nan(), f64::NAN);
+        let is_odd = is_whole & (y * 0.5).unary(&intr::TRUNC).ne(y * 0.5);
+        let result =
+            result.unless(is_odd, result.copysign(x)).unless(x.lt(0) & x.ne(f64::NEG_INFINITY) & !is_whole, f64::NAN);
+        [result.unless(y.eq(0) | x.eq(1), 1)][..].into()
+    };
+    let is_normal = (x.bits() - (1 << 23)).below(254 << 23);
+    let is_usual = (is_normal | x.bits().eq(0) & y.gt(1e-30)) & y.abs().lt(1e30);
+    // LLVM keeps nothing else where the power is one of these constants.
+    x.code.either(is_usual.all(), Odds::Likely, usual, any)[0].unless(y.eq(1), x).unless(y.eq(2), x * x)
 }

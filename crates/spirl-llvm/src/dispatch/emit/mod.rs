@@ -1,6 +1,7 @@
 //! Writes the llvm functions of one entry point.
 
 mod access;
+mod atomics;
 mod blocks;
 mod driver;
 mod frames;
@@ -8,7 +9,9 @@ mod groups;
 mod lanes;
 mod math;
 mod ops;
+mod private;
 mod structure;
+mod tallies;
 mod transfers;
 
 use std::cell::RefCell;
@@ -68,6 +71,8 @@ struct Emitter<'c> {
     parts: HashMap<Id, Vec<Held<'c>>>,
     inputs: Vec<(Input, Held<'c>)>,
     areas: Vec<Option<Memory<'c>>>,
+    /// The areas that are only counted into.
+    tallies: Vec<(usize, tallies::Tally<'c>)>,
     /// The workgroup's memory, and how much of it is taken.
     shared: (Expr<'c>, u64),
     /// The running lanes, as words of all ones. AVX2 has no cheaper way to keep booleans from block to block.
@@ -87,6 +92,10 @@ impl<'c> Emitter<'c> {
         self.job.gang.lanes
     }
 
+    fn memory_of(&self, area: usize) -> Memory<'c> {
+        self.areas[area].expect("each area that is used has memory")
+    }
+
     /// The type of a `ty` in each lane.
     fn wide(&self, ty: Type) -> Type {
         vector(self.lanes(), ty)
@@ -100,7 +109,7 @@ impl<'c> Emitter<'c> {
     fn held(&self, id: Id) -> Held<'c> {
         match &self.job.kernel[id].kind {
             Kind::Constant(value) => [self.code.constant(*value)][..].into(),
-            Kind::Size(area) => self.areas[*area].iter().map(|memory| memory.size).collect(),
+            Kind::Size(area) => [self.memory_of(*area).size][..].into(),
             Kind::Input(input) => {
                 self.inputs.iter().filter(|own| own.0 == *input).flat_map(|own| own.1.clone()).collect()
             }
