@@ -4,7 +4,7 @@
 
 use spirl_ir::prelude::*;
 
-use super::structure::Odds;
+use super::structure::{Odds, Values};
 use super::transfers::Item;
 use super::{Emitter, Held, Memory};
 use crate::dialect::{self as llvm, intrinsics as intr};
@@ -59,7 +59,7 @@ impl<'c> Emitter<'c> {
                 request.store(&values);
                 Vec::new()
             }
-            action => vec![request.atomic(action, &values)],
+            action => vec![request.atomic(action, &values).list()],
         };
         let loaded = |value: Expr<'c>| if is_boolean { value.ne(0) } else { value };
         read.into_iter().map(|held| held.into_iter().map(loaded).collect()).collect()
@@ -69,10 +69,6 @@ impl<'c> Emitter<'c> {
 /// What an index must be below.
 fn bound(term: &Term) -> u64 {
     if term.count == 0 { MOST_BUFFER_BYTES.div_ceil(term.stride.max(1)) } else { term.count }
-}
-
-fn nothing<'c>((): ()) -> Few<Expr<'c>> {
-    Few::new()
 }
 
 impl<'c> Request<'_, 'c> {
@@ -150,15 +146,11 @@ impl<'c> Request<'_, 'c> {
     }
 
     /// `whole`, unless this was joined and some lane has only a part of it in bounds, in which case `singly`.
-    fn unless_torn(
-        &self,
-        whole: impl FnOnce() -> Few<Expr<'c>>,
-        singly: impl Fn(Self, usize) -> Few<Expr<'c>>,
-    ) -> Few<Expr<'c>> {
+    fn unless_torn<T: Values<'c>>(&self, whole: impl FnOnce() -> T, singly: impl Fn(Self, usize) -> T) -> T {
         if self.target.run.is_none() {
             return whole();
         }
-        let each = || (0..self.item.count).flat_map(|index| singly(self.single(index), index)).collect();
+        let each = || T::of((0..self.item.count).flat_map(|index| singly(self.single(index), index).list()).collect());
         self.e.code.either((self.lanes().1 | !self.e.running()).all(), Odds::Likely, whole, each)
     }
 
@@ -168,7 +160,7 @@ impl<'c> Request<'_, 'c> {
         self.e.each_lane(fits & self.e.running(), &[offsets], (item.count, item.ty), |own| item.load(self.at(own[0])))
     }
 
-    fn store_by_lane(&self, values: &[Expr<'c>]) -> Few<Expr<'c>> {
+    fn store_by_lane(&self, values: &[Expr<'c>]) {
         let (offsets, fits) = self.lanes();
         self.scatter(self.item, offsets, fits, values)
     }
@@ -228,7 +220,7 @@ impl<'c> Request<'_, 'c> {
                 }
             }
         };
-        vectors.into_iter().map(|vector| [vector][..].into()).collect()
+        vectors.into_iter().map(|vector| vector.list()).collect()
     }
 
     /// Loads whole rows if their lanes turn out to have one address or neighbouring ones, and else does `otherwise`.
@@ -257,9 +249,9 @@ impl<'c> Request<'_, 'c> {
         code.enter(join)
     }
 
-    pub fn scatter(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>, values: &[Expr<'c>]) -> Few<Expr<'c>> {
+    pub fn scatter(&self, item: Item, offsets: Expr<'c>, fits: Expr<'c>, values: &[Expr<'c>]) {
         let (chosen, inputs) = (fits & self.e.running(), [&[offsets], values].concat());
-        self.e.each_lane(chosen, &inputs, (0, item.ty), |own| nothing(item.store(self.at(own[0]), &own[1..])))
+        self.e.each_lane(chosen, &inputs, (0, item.ty), |own| item.store(self.at(own[0]), &own[1..]))
     }
 
     fn store(&self, values: &[Expr<'c>]) {
@@ -267,29 +259,26 @@ impl<'c> Request<'_, 'c> {
         let scatter =
             || self.unless_torn(|| self.store_by_lane(values), |one, index| one.store_by_lane(&values[index..=index]));
         let evenly = |fits: Expr<'c>, odds, addresses: &[Expr<'c>], step: i64| {
-            let whole = || nothing(e.store_rows(item, addresses, step, values));
+            let whole = || e.store_rows(item, addresses, step, values);
             if item.count > 1 || step != item.bytes() as i64 || item.bytes() < 4 && self.is_buffer() {
                 return e.code.either(fits & e.running().all(), odds, whole, scatter);
             }
-            let partly = || nothing(e.store_chosen(addresses, values[0], e.running(), !self.is_buffer()));
+            let partly = || e.store_chosen(addresses, values[0], e.running(), !self.is_buffer());
             let dense = || {
                 if self.is_buffer() { e.code.either(e.running().all(), Odds::Even, whole, partly) } else { partly() }
             };
             e.code.either(fits, odds, dense, scatter)
         };
         match self.rows() {
-            _ if self.is_private() => nothing(self.store_private(values)),
+            _ if self.is_private() => self.store_private(values),
             Some(rows) if rows.is_level && rows.starts.len() == 1 => {
                 let (addresses, fits) = self.addresses(&rows);
-                let one =
-                    || {
-                        let lane = e.running().packed().lowest_bit();
-                        nothing(item.store(
-                            addresses[0],
-                            &values.iter().map(|value| value.element_at(lane)).collect::<Few<_>>(),
-                        ))
-                    };
-                e.code.either(fits, Odds::Likely, one, Few::new)
+                let one = || {
+                    let lane = e.running().packed().lowest_bit();
+                    let scalars: Few<_> = values.iter().map(|value| value.element_at(lane)).collect();
+                    item.store(addresses[0], &scalars);
+                };
+                e.code.either(fits, Odds::Likely, one, || {})
             }
             Some(rows) if rows.is_level => scatter(),
             Some(rows) => {
@@ -300,6 +289,6 @@ impl<'c> Request<'_, 'c> {
                 let (rises, addresses) = self.happens_to_rise(self.lanes(), self.natural_step());
                 evenly(rises, Odds::Even, &addresses, self.natural_step())
             }
-        };
+        }
     }
 }

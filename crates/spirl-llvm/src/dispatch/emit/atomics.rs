@@ -2,7 +2,6 @@
 
 use spirl_ir::prelude::*;
 
-use super::Held;
 use super::access::Request;
 use super::groups::combine;
 use super::structure::Odds;
@@ -12,7 +11,7 @@ use crate::dispatch::kernel::{Action, Extent, bytes_of};
 use crate::expr::Expr;
 
 impl<'c> Request<'_, 'c> {
-    pub fn atomic(&self, action: Action, values: &[Expr<'c>]) -> Held<'c> {
+    pub fn atomic(&self, action: Action, values: &[Expr<'c>]) -> Expr<'c> {
         let (e, ty) = (self.e, self.item.ty);
         let rows =
             self.rows().filter(|rows| rows.is_level && rows.starts.len() == 1 && ty.is_integer() && !self.is_private());
@@ -26,14 +25,14 @@ impl<'c> Request<'_, 'c> {
             };
             let once = || {
                 let old = self.atomically(action, offset, &[share(Extent::All)]);
-                [old.spread(e.lanes()).binary(combiner, share(Extent::Exclusive))][..].into()
+                old.spread(e.lanes()).binary(combiner, share(Extent::Exclusive))
             };
-            return e.code.either(fits, Odds::Likely, once, || [values[0].like(0)][..].into());
+            return e.code.either(fits, Odds::Likely, once, || values[0].like(0));
         }
         let (offsets, fits) = self.lanes();
         let inputs = [&[if self.is_private() { self.interleaved(offsets, 0) } else { offsets }], values].concat();
         e.each_lane(fits & e.running(), &inputs, (1, ty), |own| {
-            [self.atomically(action, own[0], &own[1..]).unary(&llvm::FREEZE)][..].into()
+            self.atomically(action, own[0], &own[1..]).unary(&llvm::FREEZE)
         })
     }
 
@@ -43,8 +42,8 @@ impl<'c> Request<'_, 'c> {
         let offset = (offset & -(bytes_of(self.item.ty) as i64)).resize(Type::I64, false);
         let direct = || self.update(action, self.at(offset), values, self.is_buffer());
         let Some((_, tally)) = self.e.tallies.iter().find(|tally| tally.0 == self.target.area) else { return direct() };
-        let counted = || [self.update(action, tally.counts.offset(offset), values, false)][..].into();
-        self.e.code.either(offset.below(TALLIED_BYTES), Odds::Even, counted, || [direct()][..].into())[0]
+        let counted = || self.update(action, tally.counts.offset(offset), values, false);
+        self.e.code.either(offset.below(TALLIED_BYTES), Odds::Even, counted, direct)
     }
 
     /// Memory that is not shared with other threads, such as a workgroup's, needs no locks.
@@ -64,7 +63,7 @@ impl<'c> Request<'_, 'c> {
             Action::CompareExchange if is_shared => {
                 let exchange =
                     || code.build(|b| llvm::compare_exchange(b, address.value, values[0].value, values[1].value));
-                return code.either(old.eq(values[0]), Odds::Even, || [exchange()][..].into(), || [old][..].into())[0];
+                return code.either(old.eq(values[0]), Odds::Even, exchange, || old);
             }
             Action::CompareExchange => address.store(old.unless(old.eq(values[0]), values[1])),
             _ => {}

@@ -137,7 +137,7 @@ fn find_buffer<'c>(dispatch: Expr<'c>, place: [u32; 2]) -> [Expr<'c>; 2] {
         let field = |offset, ty| all.offset(state[0] * buffer::BYTES).after(offset).load(ty);
         let is_it = field(buffer::SET, Type::I32).eq(place[0]) & field(buffer::BINDING, Type::I32).eq(place[1]);
         let [data, size] = [field(buffer::DATA, pointer), field(buffer::SIZE, Type::I64)];
-        [state[0] + 1, is_it.select(data, state[1]), is_it.select(size, state[2])][..].into()
+        Few::from_slice(&[state[0] + 1, is_it.select(data, state[1]), is_it.select(size, state[2])])
     };
     let found =
         code.repeat(&[count.like(0), code.address_of(ZEROS), count.like(0)], |state| state[0].below(count), step);
@@ -184,13 +184,12 @@ fn workgroups<'c>(job: Job<'c>, x: &[Expr<'c>]) -> (u64, u64) {
         frames = e.gangs(x[4], count.resize(Type::I32, false));
         let (next, is_row_done) = (x_id + count, (x_id + count).eq(across));
         let (below, is_plane_done) = (y_id + is_row_done.resize(Type::I64, false), is_row_done & (y_id + 1).eq(down));
-        [
+        Few::from([
             left - count,
             next.unless(is_row_done, 0),
             below.unless(is_plane_done, 0),
             z_id + is_plane_done.resize(Type::I64, false),
-        ]
-        .into()
+        ])
     };
     code.repeat(&[x[2], x[1] % across, x[1] / across % down, x[1] / across / down], |state| state[0].ne(0), step);
     e.close_tallies();

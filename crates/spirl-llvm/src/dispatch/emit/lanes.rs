@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 
 use super::Emitter;
+use super::structure::Values;
 use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::expr::{Expr, vector};
 
@@ -62,13 +63,13 @@ impl<'c> Emitter<'c> {
 
     /// A loop over the `chosen` lanes, lowest first. `visit` takes each one's elements of `inputs`, and gives its
     /// elements of the `outputs` vectors of `ty`, which are zero in the other lanes.
-    pub(super) fn each_lane(
+    pub(super) fn each_lane<T: Values<'c>>(
         &self,
         chosen: Expr<'c>,
         inputs: &[Expr<'c>],
         (outputs, ty): (usize, Type),
-        visit: impl FnOnce(&[Expr<'c>]) -> Few<Expr<'c>>,
-    ) -> Few<Expr<'c>> {
+        visit: impl FnOnce(&[Expr<'c>]) -> T,
+    ) -> T {
         let vectors: Vec<_> =
             inputs.iter().copied().chain((0..outputs).map(|_| self.code.int(self.wide(ty), 0))).collect();
         let arrays: Vec<_> = vectors.iter().enumerate().map(|(index, &value)| self.spill(index, value)).collect();
@@ -83,10 +84,14 @@ impl<'c> Emitter<'c> {
                 };
                 let elements: Few<_> =
                     (0..inputs.len()).map(|index| place(index).load(inputs[index].ty().element())).collect();
-                visit(&elements).into_iter().zip(inputs.len()..).for_each(|(result, index)| place(index).store(result));
-                [state[0] & (state[0] - 1)][..].into()
+                visit(&elements)
+                    .list()
+                    .into_iter()
+                    .zip(inputs.len()..)
+                    .for_each(|(result, index)| place(index).store(result));
+                state[0] & (state[0] - 1)
             },
         );
-        arrays[inputs.len()..].iter().map(|array| array.load(self.wide(ty))).collect()
+        T::of(arrays[inputs.len()..].iter().map(|array| array.load(self.wide(ty))).collect())
     }
 }

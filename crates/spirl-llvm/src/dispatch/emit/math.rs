@@ -25,8 +25,7 @@ const PI_PARTS: [f64; 3] = [3.141_592_741_012_573_2, -8.742_277_657_347_586e-8, 
 const LN_2_PARTS: [f64; 2] = [0.693_147_182_464_599_6, -1.904_654_299_957_768e-9];
 
 /// (2^x - 1) / x, within a half of zero.
-const EXP2: [f64; 6] =
-    [0.693_147_2, 0.240_226_477, 0.055_503_323_7, 0.009_618_436_92, 0.001_339_887_5, 0.000_153_533_62];
+const EXP2: [f64; 6] = [LN_2, 0.240_226_477, 0.055_503_323_7, 0.009_618_436_92, 0.001_339_887_5, 0.000_153_533_62];
 /// (e^x - 1 - x) / x², within half of ln 2 of zero.
 const EXP: [f64; 5] = [0.499_999_97, 0.166_665_435, 0.041_667_200_6, 0.008_366_538_21, 0.001_388_251_78];
 /// (ln(1 + x) - x) / x², where 1 + x is within a factor of √2 of one.
@@ -252,7 +251,7 @@ fn pow<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
     };
     let usual = || {
         let (exponent, rest) = normal_log_parts(x);
-        [raise((exponent.unless(x.eq(0), f64::from(f32::MIN)), rest))][..].into()
+        raise((exponent.unless(x.eq(0), f64::from(f32::MIN)), rest))
     };
     let any = || {
         let (size, is_whole) = (x.abs(), y.unary(&intr::TRUNC).eq(y));
@@ -262,10 +261,10 @@ fn pow<'c>(x: Expr<'c>, y: Expr<'c>) -> Expr<'c> {
         let is_odd = is_whole & (y * 0.5).unary(&intr::TRUNC).ne(y * 0.5);
         let result =
             result.unless(is_odd, result.copysign(x)).unless(x.lt(0) & x.ne(f64::NEG_INFINITY) & !is_whole, f64::NAN);
-        [result.unless(y.eq(0) | x.eq(1), 1)][..].into()
+        result.unless(y.eq(0) | x.eq(1), 1)
     };
     let is_normal = (x.bits() - (1 << 23)).below(254 << 23);
     let is_usual = (is_normal | x.bits().eq(0) & y.gt(1e-30)) & y.abs().lt(1e30);
     // LLVM keeps nothing else where the power is one of these constants.
-    x.code.either(is_usual.all(), Odds::Likely, usual, any)[0].unless(y.eq(1), x).unless(y.eq(2), x * x)
+    x.code.either(is_usual.all(), Odds::Likely, usual, any).unless(y.eq(1), x).unless(y.eq(2), x * x)
 }

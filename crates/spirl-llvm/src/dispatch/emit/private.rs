@@ -50,9 +50,8 @@ impl<'c> Request<'_, 'c> {
         }
         let Some((addresses, fits)) = self.private_vectors() else {
             let ((offsets, fits), one) = (self.lanes(), Item { count: 1, ..self.item });
-            return (0..values.len()).for_each(|index| {
-                _ = self.scatter(one, self.interleaved(offsets, index), fits, &values[index..=index])
-            });
+            return (0..values.len())
+                .for_each(|index| self.scatter(one, self.interleaved(offsets, index), fits, &values[index..=index]));
         };
         let chosen = if e.is_alone { fits.spread(e.lanes()) } else { e.running() & fits };
         addresses.iter().zip(values).for_each(|(&address, &value)| e.store_chosen(&[address], value, chosen, true));

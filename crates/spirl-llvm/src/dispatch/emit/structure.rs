@@ -13,6 +13,40 @@ pub enum Odds {
     Likely,
 }
 
+/// What can come out of a branch: no value, one, or some.
+pub trait Values<'c> {
+    fn list(self) -> Few<Expr<'c>>;
+    fn of(list: Few<Expr<'c>>) -> Self;
+}
+
+impl<'c> Values<'c> for () {
+    fn list(self) -> Few<Expr<'c>> {
+        Few::new()
+    }
+
+    fn of(_: Few<Expr<'c>>) {}
+}
+
+impl<'c> Values<'c> for Expr<'c> {
+    fn list(self) -> Few<Self> {
+        [self][..].into()
+    }
+
+    fn of(list: Few<Self>) -> Self {
+        list[0]
+    }
+}
+
+impl<'c> Values<'c> for Few<Expr<'c>> {
+    fn list(self) -> Self {
+        self
+    }
+
+    fn of(list: Self) -> Self {
+        list
+    }
+}
+
 impl<'c> Code<'c> {
     /// A new block of the function.
     pub fn block(&self, arguments: &[Type]) -> Block {
@@ -51,37 +85,37 @@ impl<'c> Code<'c> {
     }
 
     /// What `yes` makes if `condition` holds, and what `no` makes if not.
-    pub fn either(
+    pub fn either<T: Values<'c>>(
         &'c self,
         condition: Expr,
         odds: Odds,
-        yes: impl FnOnce() -> Few<Expr<'c>>,
-        no: impl FnOnce() -> Few<Expr<'c>>,
-    ) -> Few<Expr<'c>> {
+        yes: impl FnOnce() -> T,
+        no: impl FnOnce() -> T,
+    ) -> T {
         let arms = [self.block(&[]), self.block(&[])];
         self.branch(condition, odds, arms);
         self.enter(arms[0]);
-        let results = yes();
+        let results = yes().list();
         let join = self.block(&results.iter().map(|result| result.ty()).collect::<Few<_>>());
         self.go(join, &results);
         self.enter(arms[1]);
-        self.go(join, &no());
-        self.enter(join)
+        self.go(join, &no().list());
+        T::of(self.enter(join))
     }
 
     /// Takes `state` through `step` as long as `holds` says, and gives the last one.
-    pub fn repeat(
+    pub fn repeat<T: Values<'c>>(
         &'c self,
         state: &[Expr<'c>],
         holds: impl FnOnce(&[Expr<'c>]) -> Expr<'c>,
-        step: impl FnOnce(&[Expr<'c>]) -> Few<Expr<'c>>,
+        step: impl FnOnce(&[Expr<'c>]) -> T,
     ) -> Few<Expr<'c>> {
         let header = self.block(&state.iter().map(|part| part.ty()).collect::<Few<_>>());
         self.go(header, state);
         let (state, body, exit) = (self.enter(header), self.block(&[]), self.block(&[]));
         self.branch(holds(&state), Odds::Even, [body, exit]);
         self.enter(body);
-        self.go(header, &step(&state));
+        self.go(header, &step(&state).list());
         self.enter(exit);
         state
     }

@@ -63,9 +63,8 @@ impl<'c> Emitter<'c> {
                 let update = || {
                     let address = self.memory_of(area).base.offset(offset);
                     self.code.build(|b| llvm::atomic_update(b, tally.update, address.value, count.value));
-                    Few::new()
                 };
-                self.code.either(count.ne(nothing), Odds::Even, update, Few::new);
+                self.code.either(count.ne(nothing), Odds::Even, update, || {});
             });
         }
     }
@@ -75,7 +74,7 @@ impl<'c> Emitter<'c> {
         let (size, end) = (bytes_of(tally.ty), self.memory_of(area).size.binary(&intr::UMIN, TALLIED_BYTES));
         let step = |offset: &[Expr<'c>]| {
             visit(offset[0], identity(tally.combiner, self.code.int(tally.ty, 0)));
-            [offset[0] + size][..].into()
+            offset[0] + size
         };
         self.code.repeat(&[end.like(0)], |offset| (offset[0] + size).le(end), step);
     }
