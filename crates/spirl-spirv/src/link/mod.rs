@@ -42,7 +42,7 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
         debug.sources.extend(own.sources);
         combination.add(*module.ir.take_inner(module.top).unwrap_or_default());
     }
-    resolve(&mut combination.body, options)?;
+    resolve(combination.joined(), options)?;
     let mut body = combination.finish();
     let ops: Vec<_> = body.walk().collect();
     let mut entry_points = HashSet::new();
