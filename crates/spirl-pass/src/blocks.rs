@@ -123,7 +123,7 @@ pub(crate) fn merge_identical_blocks(ir: &mut Body) -> bool {
 pub(crate) fn drop_redundant_arguments(ir: &mut Body) -> bool {
     let blocks = branching_regions(ir).into_iter().flat_map(|region| ir.blocks(region).skip(1));
     let blocks: Vec<_> = blocks.filter(|&block| has_known_branches(ir, block)).collect();
-    let (passed, mut dropped) = (Passed::new(ir), HashMap::<Value, Value>::new());
+    let (passed, mut dropped) = (Passed::new(ir, ir.walk()), HashMap::<Value, Value>::new());
     for argument in blocks.iter().flat_map(|&block| ir.arguments(block)).copied().collect::<Vec<_>>() {
         let current = |value| std::iter::successors(Some(value), |value| dropped.get(value).copied()).last();
         let mut given = passed.to(argument).filter_map(current);

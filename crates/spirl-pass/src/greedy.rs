@@ -68,9 +68,9 @@ pub fn canonicalize_op(b: &mut Builder, op: Op) -> Option<()> {
 /// Folds the ops in one body and applies `rewrite` to them until nothing changes. Returns whether that point came.
 pub fn run(b: &mut Builder, config: &Config, rewrite: impl Fn(&mut Builder, Op) -> Option<()>) -> bool {
     let mut worklist = Worklist::default();
-    for _ in 0..config.max_rounds {
+    for round in 0..config.max_rounds {
         // An op that cannot run may use its own result, on which rewrites would never end.
-        if b.may_have_many_blocks() {
+        if round == 0 || config.simplification != Simplification::Normal {
             regions::erase_unreachable_blocks(b);
         }
         worklist.fill(b, config.top_down);

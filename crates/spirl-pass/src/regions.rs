@@ -33,9 +33,12 @@ pub fn branching_regions(ir: &Body) -> Vec<Region> {
 
 /// As [`branching_regions`], without those whose blocks must all stay.
 pub fn reshapeable_regions(ir: &Body) -> Vec<Region> {
-    let mut regions = branching_regions(ir);
-    regions.retain(|&region| ir.region_owner(region).is_none_or(|owner| !ir.def(owner).has(Traits::KEEPS_BLOCKS)));
-    regions
+    let is_free =
+        |region: &Region| ir.region_owner(*region).is_none_or(|owner| !ir.def(owner).has(Traits::KEEPS_BLOCKS));
+    if !ir.regions_of_many_blocks().any(|region| is_free(&region)) {
+        return Vec::new();
+    }
+    branching_regions(ir).into_iter().filter(is_free).collect()
 }
 
 /// Erases the blocks that no path from their region's entry reaches.
@@ -51,10 +54,13 @@ pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
 
 /// Erases the ops and block arguments that nothing observable depends on, though they may depend on each other.
 fn erase_dead_values(b: &mut Builder) -> bool {
-    let (live_ops, live_values) = liveness(b);
-    let blocks: Vec<_> = branching_regions(b).into_iter().flat_map(|region| b.blocks(region).skip(1)).collect();
+    let ops: Vec<_> = b.walk().collect();
+    let (live_ops, live_values) = liveness(b, &ops);
+    let is_present = |region: &Region| b.region_owner(*region).is_none_or(|owner| !b.is_erased(owner));
+    let blocks: Vec<_> =
+        b.regions_of_many_blocks().filter(is_present).flat_map(|region| b.blocks(region).skip(1)).collect();
     let mut changed = retain_block_arguments(b, &blocks, |argument| live_values[argument.index()]);
-    for op in b.walk_post_order().into_iter().rev().filter(|op| !live_ops[op.index()]) {
+    for op in ops.into_iter().rev().filter(|op| !live_ops[op.index()]) {
         b.ir.erase(op);
         changed = true;
     }
@@ -96,9 +102,9 @@ pub fn retain_block_arguments(ir: &mut Body, blocks: &[Block], keep: impl Fn(Val
 pub(crate) struct Passed(Vec<(Value, Value)>);
 
 impl Passed {
-    pub fn new(ir: &Body) -> Self {
+    pub fn new(ir: &Body, ops: impl Iterator<Item = Op>) -> Self {
         let mut pairs = Vec::new();
-        for branch in ir.walk() {
+        for branch in ops {
             for (index, &target) in ir.successors(branch).iter().enumerate() {
                 pairs.extend(
                     ir.arguments(target).iter().copied().zip(ir.successor_operands(branch, index).iter().copied()),
@@ -115,13 +121,16 @@ impl Passed {
     }
 }
 
-/// Which ops and values are live, by index.
-fn liveness(b: &Builder) -> (Vec<bool>, Vec<bool>) {
+/// Which of `ops`, all those of a body, and which values are live, by index.
+fn liveness(b: &Builder, ops: &[Op]) -> (Vec<bool>, Vec<bool>) {
     let (mut live_ops, mut live_values) = (vec![false; b.op_limit()], vec![false; b.value_limit()]);
-    let (mut pending, passed): (Vec<Value>, _) = (Vec::new(), Passed::new(b));
+    let (mut pending, passed): (Vec<Value>, _) = (Vec::new(), Passed::new(b, ops.iter().copied()));
     let mut mark_op = |op: Op, pending: &mut Vec<Value>| {
         if std::mem::replace(&mut live_ops[op.index()], true) {
             return;
+        }
+        if b.successors(op).is_empty() {
+            return pending.extend(b.operands(op));
         }
         // What a branch only passes on is live if the argument that takes it is.
         let mut is_needed = smallvec::SmallVec::<[bool; 16]>::from_elem(true, b.operands(op).len());
@@ -133,7 +142,8 @@ fn liveness(b: &Builder) -> (Vec<bool>, Vec<bool>) {
         }
         pending.extend(b.operands(op).iter().zip(is_needed).filter(|pair| pair.1).map(|pair| pair.0));
     };
-    b.walk()
+    ops.iter()
+        .copied()
         .filter(|&op| b.def(op).has(Traits::TERMINATOR) || !b.view(op).is_removable())
         .for_each(|op| mark_op(op, &mut pending));
     while let Some(value) = pending.pop() {

@@ -1,5 +1,6 @@
 //! The folds and canonicalizations of `affine`.
 
+use spirl_ir::affine::ExprKind;
 use spirl_ir::prelude::*;
 
 use super::simplify::{Sum, constant_bounds};
@@ -130,11 +131,33 @@ pub(super) fn delinearize(b: &mut Builder, op: Op) -> Option<Folded> {
     })
 }
 
+/// Whether a bound is a constant, or a value that nothing is known of, as most are.
+fn is_plain_bound(ir: &Body, op: Op, (attr, group): (&str, &str)) -> bool {
+    let Some(map) = ir.attr(op, attr).and_then(Attr::as_affine_map) else { return false };
+    match (&*map.results, ir.group(op, group)) {
+        ([only], []) => only.as_constant().is_some(),
+        ([only], &[value]) => {
+            matches!(only.kind(), ExprKind::Symbol(_))
+                && ir.constant(value).is_none()
+                && ir.defined_by(value, &APPLY).is_none()
+        }
+        _ => false,
+    }
+}
+
 pub(super) fn loop_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
-    if !b.results(op).is_empty() && constant_bounds(b, op).is_some_and(|[lower, upper]| lower >= upper) {
+    let has_constant_bounds =
+        BOUNDS.iter().flat_map(|names| b.group(op, names.1)).all(|&bound| b.constant(bound).is_some());
+    if has_constant_bounds
+        && !b.results(op).is_empty()
+        && constant_bounds(b, op).is_some_and(|[lower, upper]| lower >= upper)
+    {
         return Folded::to_all(b.group(op, "inits").iter().copied());
     }
     let changed = [0, 1].map(|side| {
+        if is_plain_bound(b, op, BOUNDS[side]) {
+            return false;
+        }
         let old = Applied::named(b, op, BOUNDS[side]);
         let mut results = Vec::new();
         let new = old

@@ -22,8 +22,8 @@ pub static CONVERT_TO_CF: PassDef =
 
 /// Replaces the `scf` ops in one body with `cf` ones. A parallel loop becomes a sequential one.
 pub fn lower_to_branches(b: &mut Builder) -> Result {
-    let structured = |b: &Builder| b.walk().filter(|&op| !b.regions(op).is_empty()).collect::<Vec<_>>();
-    structured(b).into_iter().try_for_each(|op| reduce::serialize_grid(b, op))?;
+    let structured: Vec<_> = b.walk().filter(|&op| !b.regions(op).is_empty()).collect();
+    structured.into_iter().try_for_each(|op| reduce::serialize_grid(b, op))?;
     let lowerings = [
         (&FOR, lower_for as fn(&mut Builder, Op)),
         (&IF, lower_if),
@@ -31,13 +31,10 @@ pub fn lower_to_branches(b: &mut Builder) -> Result {
         (&INDEX_SWITCH, lower_switch),
         (&EXECUTE_REGION, lower_execute_region),
     ];
-    // From the last, so that splitting a block never moves an op twice.
-    for op in structured(b).into_iter().rev() {
+    // From the last and the outermost, so that no op or block moves twice.
+    for op in b.walk_post_order().into_iter().rev() {
         if let Some((_, lower)) = lowerings.iter().find(|row| b.is(op, row.0)) {
-            let is_confining = |holder: &OpRef| {
-                holder.def().has(Traits::SINGLE_BLOCK) && !lowerings.iter().any(|row| holder.is(row.0))
-            };
-            if let Some(holder) = b.view(op).parent().filter(is_confining) {
+            if let Some(holder) = b.view(op).parent().filter(|holder| holder.def().has(Traits::SINGLE_BLOCK)) {
                 let cause = format_args!("the region of '{}' around it can have only one block", holder.name());
                 return Err(b
                     .view(op)

@@ -545,9 +545,14 @@ impl Body {
             || self.extras.iter().filter_map(|extra| extra.inner.as_deref()).any(|inner| inner.has_kind(test))
     }
 
+    /// The regions that have, or had when they were erased, several blocks. They are in no particular order.
+    pub fn regions_of_many_blocks(&self) -> impl Iterator<Item = Region> {
+        (0..self.regions.len()).map(Region::at).filter(|&region| self.has_many_blocks(region))
+    }
+
     /// Whether any region has, or had when it was erased, several blocks.
     pub fn may_have_many_blocks(&self) -> bool {
-        self.regions.iter().any(|region| region.first != region.last)
+        self.regions_of_many_blocks().next().is_some()
     }
 
     /// Whether an op here has a region in which a value might be used before it is defined.
