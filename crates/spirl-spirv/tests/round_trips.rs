@@ -214,3 +214,20 @@ fn every_opcode_goes_through_text_and_binary() {
 fn declarations_are_consistent() {
     DIALECT.all_ops().for_each(|def| def.assert_consistent());
 }
+
+#[test]
+fn a_type_that_text_cannot_spell_is_refused() {
+    let instruction =
+        |opcode: u32, operands: &[u32]| [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat();
+    for (width, is_spelt) in [(32, true), (31, false)] {
+        let words = [
+            vec![0x0723_0203, 0x0001_0000, 0, 4, 0],
+            instruction(opcode::Capability, &[1]),
+            instruction(opcode::MemoryModel, &[0, 1]),
+            instruction(opcode::TypeInt, &[1, width, 0]),
+            instruction(opcode::TypePointer, &[2, 6, 1]),
+            instruction(opcode::Variable, &[2, 3, 6]),
+        ];
+        assert_eq!(import_words(&words.concat()).is_ok(), is_spelt);
+    }
+}

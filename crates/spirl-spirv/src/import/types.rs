@@ -142,7 +142,26 @@ impl<'a> Globals<'a> {
 
     fn make_type(&mut self, inst: Inst<'a>) -> Result<Type> {
         if let Some(ty) = self.own_type(inst)? {
-            return Ok(ty);
+            let part = match (inst.opcode(), inst.operands) {
+                (opcode::TypePointer, &[_, part]) => Some(part),
+                (
+                    opcode::TypeArray
+                    | opcode::TypeRuntimeArray
+                    | opcode::TypeCooperativeMatrixKHR
+                    | opcode::TypeTensorARM,
+                    parts,
+                ) => parts.first().copied(),
+                _ => None,
+            };
+            let is_pointee =
+                |part: Type| ty.is::<PointerType>() && (part == Type::NONE || part.as_function().is_some());
+            return match part.map(|part| self.resolve_type(part, inst)).transpose()? {
+                Some(part) if !types::is_part(part) && !is_pointee(part) => {
+                    Err(inst
+                        .error(format_args!("is made of '{part}', which the spirv dialect cannot compose types of")))
+                }
+                _ => Ok(ty),
+            };
         }
         if matches!(inst.opcode(), opcode::TypeInt | opcode::TypeFloat | opcode::TypeVector | opcode::TypePointer) {
             return Err(inst.error("has operands that make no type"));
@@ -170,7 +189,7 @@ impl<'a> Globals<'a> {
                     .filter(|kind| kind.width() == width)
                     .map(Type::float)
             }
-            (opcode::TypeVector, &[element, count @ (2..=4 | 8 | 16)]) => Some(types(&[element])?[0])
+            (opcode::TypeVector, &[element, count @ 2..=0xffff]) => Some(types(&[element])?[0])
                 .filter(|it| it.is_scalar())
                 .map(|element| Type::vector(&[count.into()], element)),
             (opcode::TypeMatrix, &[column, columns @ 2..=4]) => Some(types(&[column])?[0])

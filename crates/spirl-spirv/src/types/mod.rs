@@ -344,6 +344,11 @@ pub fn is_scalar(ty: Type) -> bool {
     is_integer(ty) || is_any_float(ty) || ty == Type::I1
 }
 
+/// Whether arrays, pointers, matrices and tensors can be made of `ty`.
+pub(crate) fn is_part(ty: Type) -> bool {
+    is_value(ty) || ty.is_float() || ty.is_vector() && ty.dims() == [1] && is_scalar(ty.element())
+}
+
 /// Whether `ty` is a vector of 2, 3, 4, 8 or 16 elements that pass `test`.
 #[inline]
 pub fn is_vector_of(ty: Type, test: impl Fn(Type) -> bool) -> bool {

@@ -25,9 +25,7 @@ pub fn parse(p: &mut Parser, name: &str) -> Result<Option<Type>> {
 fn part(p: &mut Parser) -> Result<Type> {
     let (at, ty) = (p.pos(), p.ty()?);
     let complaint = match (ty.kind(), ty.dims()) {
-        _ if is_value(ty) || ty.is_float() || ty.is_vector() && ty.dims() == [1] && is_scalar(ty.element()) => {
-            return Ok(ty);
-        }
+        _ if is_part(ty) => return Ok(ty),
         (TypeKind::Integer(..), _) => format!("only 1/8/16/32/64-bit integer type allowed but found '{ty}'"),
         (TypeKind::Vector(_), [1..=4]) => format!("vector element type must be a SPIR-V scalar type but found '{ty}'"),
         (TypeKind::Vector(_), [n]) => format!("vector length has to be less than or equal to 4 but found {n}"),
