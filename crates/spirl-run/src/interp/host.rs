@@ -115,12 +115,13 @@ fn launch(cx: &mut Cx) -> Ran {
         copy_elements([cx.world, &device], &view, &copy, element)?;
         let own =
             value.view().ok().filter(|_| !memref::layout::is_identity(ty)).map_or(copy.clone(), |own| (*own).clone());
+        let bytes = copy.memory.take_bytes();
         bindings.push(Binding {
-            bytes: copy.memory.take_bytes(),
+            bytes: bytes.clone(),
             sizes: own.sizes.to_vec(),
             layout: Strided { offset: own.offset, strides: own.strides[..].into() },
         });
-        views.push((view, element));
+        views.push((view, element, bytes));
     }
     let [groups, size] = [0, 3].map(|first| std::array::from_fn(|dim| sizes[first + dim] as u32));
     let kernel = cx.op.attr("kernel").and_then(Attr::as_symbol_path).unwrap_or_default();
@@ -128,9 +129,15 @@ fn launch(cx: &mut Cx) -> Ran {
         host.error.replace(Some(error.note(cx.op.loc(), "launched from here")));
         return trap("the launch failed");
     }
-    for (binding, (view, element)) in bindings.into_iter().zip(views) {
+    // Arguments may share memory, so one that the kernel left alone must not undo what it wrote through another.
+    for (binding, (view, element, before)) in bindings.into_iter().zip(views) {
+        let (bits, changes) = (element_bits(element), before.iter().zip(&binding.bytes).map(|(old, new)| old ^ new));
+        let changes: Vec<_> = changes.collect();
         let copy = packed(&view, binding.bytes);
-        for at in shape::positions(&view.sizes) {
+        for (index, at) in (0..).zip(shape::positions(&view.sizes)) {
+            if !(index * bits..(index + 1) * bits).any(|bit| changes[bit as usize / 8] >> (bit % 8) & 1 == 1) {
+                continue;
+            }
             let widened = match device.load(&copy, copy.position(&at), element)? {
                 Val::Scalar(scalar) => cx.world.narrowed(scalar, element),
                 other => other,
