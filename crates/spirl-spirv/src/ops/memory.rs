@@ -179,7 +179,8 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     p.put(", ");
     print_storage(p, op, 1);
     print_access(p, op, TARGET);
-    p.put(", ");
+    // MLIR writes this comma even if there are no memory operands at all.
+    p.put((op.attr(SOURCE[0]).is_some() || op.attr(TARGET[0]).is_none()).then_some(", "));
     print_access(p, op, SOURCE);
     p.attr_dict(op, [TARGET, SOURCE].as_flattened());
     print_pointers(p, op, 2, op.operand_type(0).pointee());

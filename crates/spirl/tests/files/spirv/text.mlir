@@ -9,6 +9,8 @@ spirv.module Logical GLSL450 {
     spirv.INTEL.SubgroupBlockWrite "StorageBuffer" %q, %x : i32
     %half = spirv.FConvert %brain : bf16 to f16
     %comma = spirv.mlir.addressof @"," : !spirv.ptr<f32, Private>
+    spirv.CopyMemory "Private" %comma, "Private" %comma : f32
+    spirv.CopyMemory "Private" %comma, "Private" %comma ["Volatile"] : f32
     spirv.Return
   }
 }
