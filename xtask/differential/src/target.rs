@@ -54,7 +54,7 @@ impl Target {
     /// The environment that `spirv-val` is to judge its binaries in.
     pub fn environment(&self) -> &'static str {
         match self.minor {
-            _ if self.is_opencl => "spv1.2",
+            _ if self.is_opencl => "opencl2.2",
             0 => "vulkan1.0",
             1..=3 => "vulkan1.1",
             4 => "vulkan1.1spv1.4",

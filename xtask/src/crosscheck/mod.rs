@@ -7,10 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use clap::{ArgMatches, arg, value_parser};
+use clap::{Arg, ArgMatches, arg, value_parser};
 use rayon::prelude::*;
 use spirl::run::Device;
-use spirl_differential::stages::Stages;
+use spirl_differential::stages::{Agreed, Stages};
 use spirl_differential::{Case, Outcome, random, sweeps};
 
 use crate::Result;
@@ -18,20 +18,48 @@ use crate::Result;
 /// The devices that run each portable kernel.
 const DEVICES: [Device; 2] = [Device::Vulkan, Device::Cpu];
 
+type Judge = fn(&Stages, &Case) -> Outcome<Passed>;
+
+/// One way to check generated kernels.
+struct Round {
+    name: &'static str,
+    help: &'static str,
+    /// How many kernels it takes by default.
+    usual: &'static str,
+    is_portable: bool,
+    judge: Judge,
+}
+
+const ROUNDS: [Round; 3] = [
+    Round {
+        name: "interpreted",
+        help: "Kernels for the interpreter alone",
+        usual: "2000",
+        is_portable: false,
+        judge: |stages, case| stages.check(case).map(|_| Passed::default()),
+    },
+    Round {
+        name: "validated",
+        help: "Kernels of any target for spirv-val too",
+        usual: "200",
+        is_portable: false,
+        judge: |stages, case| validate(stages, case).map(|_| Passed::default()),
+    },
+    Round { name: "judged", help: "Portable kernels for all the judges", usual: "200", is_portable: true, judge },
+];
+
 pub fn command() -> clap::Command {
     clap::Command::new("crosscheck")
         .about("Check generated kernels in the interpreter, and with spirv-val, mlir-runner and the devices")
         .arg(arg!(--seed <N> "The first seed").value_parser(value_parser!(u64)).default_value("0"))
-        .arg(
-            arg!(--interpreted <COUNT> "Kernels for the interpreter alone")
+        .args(ROUNDS.map(|Round { name, help, usual, .. }| {
+            Arg::new(name)
+                .long(name)
+                .value_name("COUNT")
+                .help(help)
                 .value_parser(value_parser!(u64))
-                .default_value("2000"),
-        )
-        .arg(
-            arg!(--judged <COUNT> "Kernels for the outside judges too")
-                .value_parser(value_parser!(u64))
-                .default_value("200"),
-        )
+                .default_value(usual)
+        }))
         .arg(arg!(--sweeps "Also take each i4 and i8 op over all operands, and each inexact function over many"))
         .arg(
             arg!(--keep <FOLDER> "Write each kernel that fails there, with its arguments")
@@ -48,11 +76,10 @@ struct Passed {
 }
 
 pub fn run(matches: &ArgMatches) -> Result {
-    let [seed, interpreted, judged] =
-        ["seed", "interpreted", "judged"].map(|name| matches.get_one::<u64>(name).copied().unwrap_or(0));
-    let (stages, keep) = (Stages::default(), matches.get_one::<PathBuf>("keep"));
-    let check = |case: Case, is_judged: bool| {
-        let outcome = if is_judged { judge(&stages, &case) } else { stages.check(&case).map(|_| Passed::default()) };
+    let number = |name| matches.get_one::<u64>(name).copied().unwrap_or(0);
+    let (stages, seed, keep) = (Stages::default(), number("seed"), matches.get_one::<PathBuf>("keep"));
+    let check = |case: Case, judge: Judge| {
+        let outcome = judge(&stages, &case);
         let kept = outcome.as_ref().err().zip(keep).map_or(Ok(()), |(_, folder)| write(&case, folder));
         let outcome = kept.map_err(|error| error.to_string()).and(outcome);
         (outcome.inspect_err(|problem| eprintln!("{}: {}", case.name, problem.trim_end())).ok(), case.name)
@@ -64,16 +91,14 @@ pub fn run(matches: &ArgMatches) -> Result {
         println!("{what}: {} of {} agree; mlir-runner ran {in_mlir}", passed.len(), outcomes.len());
         failures += outcomes.len() - passed.len();
     };
-    for (what, count, is_judged) in [("interpreted", interpreted, false), ("judged", judged, true)] {
-        let outcomes: Vec<_> = (seed..seed + count)
-            .into_par_iter()
-            .map(|seed| check(random::kernel(seed, is_judged), is_judged))
-            .collect();
-        report(what, &outcomes);
+    for round in ROUNDS {
+        let cases =
+            (seed..seed + number(round.name)).into_par_iter().map(|seed| random::kernel(seed, round.is_portable));
+        report(round.name, &cases.map(|case| check(case, round.judge)).collect::<Vec<_>>());
     }
     if matches.get_flag("sweeps") {
         let cases = [sweeps::integer_ops(4), sweeps::integer_ops(8), sweeps::functions(seed, 8192)].concat();
-        let outcomes: Vec<_> = cases.into_par_iter().map(|case| check(case, true)).collect();
+        let outcomes: Vec<_> = cases.into_par_iter().map(|case| check(case, judge)).collect();
         report("sweeps", &outcomes);
         print_errors(&outcomes);
     }
@@ -91,12 +116,14 @@ fn print_errors(outcomes: &[(Option<Passed>, String)]) {
     errors.into_iter().for_each(|(function, errors)| println!("{function}{errors}"));
 }
 
-fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
+fn validate(stages: &Stages, case: &Case) -> Outcome<Agreed> {
     let agreed = stages.check(case)?;
-    tool(
-        Command::new("spirv-val").args(["--target-env", case.target.environment()]),
-        &spirl::spirv::to_bytes(&agreed.binary),
-    )?;
+    let flags = ["--target-env", case.target.environment()];
+    tool(Command::new("spirv-val").args(flags), &spirl::spirv::to_bytes(&agreed.binary)).map(|_| agreed)
+}
+
+fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
+    let agreed = validate(stages, case)?;
     let error = DEVICES
         .into_iter()
         .try_fold(0f64, |worst, device| stages.check_on(device, case, &agreed).map(|error| worst.max(error)))?;
