@@ -37,6 +37,9 @@ impl Array {
             .filter(|(_, element)| element.is_scalar());
         let (shape, element) =
             parsed.ok_or_else(|| format!("'{ty}' is not a shape and a type such as 4xi32 or f32"))?;
+        if !shape.is_empty() {
+            check_element(element)?;
+        }
         let count = shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size as u64));
         let count = count.filter(|count| count.saturating_mul(element_bits(element)) / 8 <= Self::MAX_BYTES);
         let count = count.ok_or_else(|| format!("{ty} is larger than the limit of 4 GiB"))? as usize;
@@ -74,6 +77,14 @@ impl Array {
     }
 }
 
+/// Checks that a buffer can hold elements of type `element`. Other widths have no agreed packing.
+pub(crate) fn check_element(element: Type) -> Result<(), String> {
+    match element_bits(element).is_power_of_two() {
+        true => Ok(()),
+        false => Err(format!("a buffer cannot hold {element}, whose width is not a power of two")),
+    }
+}
+
 /// The bits of the scalar of type `ty` that `text` spells.
 pub(crate) fn parse_scalar(text: &str, ty: Type) -> Result<Int, String> {
     let width = ty.width().unwrap_or(32);
@@ -86,7 +97,7 @@ pub(crate) fn parse_scalar(text: &str, ty: Type) -> Result<Int, String> {
             value
                 .ok()
                 .filter(|value| (-1..=0).contains(&value.unbounded_shr(width.saturating_sub(u32::from(*value < 0)))))
-                .map(|value| Int::from_u128(width, value as u128))
+                .map(|value| Int::from_u128(128, value as u128).resize(width, true))
         }
     };
     bits.ok_or_else(|| format!("'{text}' is not a value of type {ty}"))

@@ -6,6 +6,7 @@ use spirl_ir::prelude::*;
 use spirl_lower::compile::abi::{Parameter, element_bits};
 
 use crate::Array;
+use crate::array::check_element;
 
 /// The buffer of one argument, with the layout that the kernel sees in it.
 #[derive(Clone, Debug)]
@@ -29,6 +30,9 @@ impl Binding {
     /// `array` as an argument of type `ty`. Dynamic sizes come from its shape or, if there is one, from its length.
     pub(crate) fn new(array: &Array, ty: Type) -> Result<Self, String> {
         let (dims, element) = if ty.is_memref() { (ty.dims(), ty.element()) } else { (&[][..], ty) };
+        if ty.is_memref() {
+            check_element(element).map_err(|problem| format!("cannot be given: {problem}"))?;
+        }
         let (bits, given) = (element_bits(element), array.bytes.len() as u64);
         let fixed =
             dims.iter().filter(|&&size| size != DYNAMIC).fold(bits, |bits, &size| bits.saturating_mul(size as u64));
@@ -52,7 +56,8 @@ impl Binding {
             .iter()
             .zip(&layout.strides)
             .fold(layout.offset, |last, (size, stride)| last.saturating_add((size - 1).saturating_mul(*stride)));
-        let needed = if sizes.contains(&0) { 0 } else { (last as u64 + 1).saturating_mul(bits).div_ceil(8) };
+        let needed =
+            if sizes.contains(&0) { 0 } else { (last as u64).saturating_add(1).saturating_mul(bits).div_ceil(8) };
         let may_be_longer = ty.is_memref() && !layout::is_identity(ty);
         if given < needed || given > needed.next_multiple_of(4) && !may_be_longer {
             return Err(format!("has {given} bytes, but {ty} needs {needed}"));

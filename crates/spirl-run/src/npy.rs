@@ -6,6 +6,7 @@ use npyz::{DType, DTypeError, Endianness, NpyHeader, Order, TypeChar, WriterBuil
 use spirl_dialects::vector::shape::positions;
 use spirl_ir::TypeKind::Integer;
 use spirl_ir::prelude::*;
+use spirl_lower::compile::abi::element_bits;
 
 use crate::Array;
 
@@ -48,7 +49,8 @@ impl Array {
     /// The array in a `.npy` file, in row-major order and little-endian whatever the file's are.
     pub fn from_npy(mut file: &[u8]) -> io::Result<Self> {
         let header = NpyHeader::from_reader(&mut file)?;
-        let (dtype, shape) = (header.dtype(), header.shape().iter().map(|&size| size as i64).collect::<Vec<_>>());
+        let shape = header.shape().iter().map(|&size| i64::try_from(size)).collect::<Result<Vec<_>, _>>();
+        let (dtype, shape) = (header.dtype(), shape.map_err(|_| invalid("its shape is too large"))?);
         let size = dtype
             .num_bytes()
             .filter(|&size| (1..1 << 20).contains(&size))
@@ -85,14 +87,14 @@ impl Array {
 
     /// A `.npy` file of it. A type that NumPy lacks is written as unsigned integers, and one under a byte as bytes.
     pub fn to_npy(&self) -> io::Result<Vec<u8>> {
-        let size = self.bytes.len() / self.count().max(1);
+        let size = element_bits(self.element).div_ceil(8);
         let is_packed = self.element.width().is_some_and(|width| (2..8).contains(&width));
         let name = match self.element {
             ty if ty == Type::I1 => "|b1".into(),
             _ if is_packed => "|u1".into(),
             ty if [Type::F16, Type::F32, Type::F64].contains(&ty) => format!("<f{}", self.element.storage_width() / 8),
-            ty if ty.is_float() || ty.is_unsigned() => format!("<u{}", size.max(1)),
-            _ => format!("<i{}", size.max(1)),
+            ty if ty.is_float() || ty.is_unsigned() => format!("<u{size}"),
+            _ => format!("<i{size}"),
         };
         let dtype = self.dtype.clone().map_or_else(|| name.parse().map(DType::Plain).map_err(invalid), Ok)?;
         let shape: Vec<_> = if is_packed {

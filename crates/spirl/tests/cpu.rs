@@ -42,6 +42,10 @@ fn run(ty: &str, size: u32, groups: u32, body: &str, buffers: [Vec<u32>; 3]) -> 
         spirv.ExecutionMode @main "LocalSize", {size}, 1, 1
         }}"#
     );
+    run_module(&text, groups, buffers)
+}
+
+fn run_module<const N: usize>(text: &str, groups: u32, buffers: [Vec<u32>; N]) -> [Vec<u32>; N] {
     let (context, module) = (spirl::context(), Session::new().parse(text).unwrap_or_else(|error| panic!("{error}")));
     let mut program = Program::new(&context, module, Default::default()).expect("there is nothing to outline");
     program.device = Device::Cpu;
@@ -49,8 +53,8 @@ fn run(ty: &str, size: u32, groups: u32, body: &str, buffers: [Vec<u32>; 3]) -> 
         Array::new(&[words.len() as i64], Type::I32, words.iter().flat_map(|it| it.to_le_bytes()).collect())
     };
     let mut job = Job { groups: [groups, 1, 1], arguments: buffers.map(array).into(), ..Default::default() };
-    program.run(&mut job).unwrap_or_else(|error| panic!("{error} in {body}"));
-    [0, 1, 2].map(|at| job.arguments[at].bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    program.run(&mut job).unwrap_or_else(|error| panic!("{error} in {text}"));
+    std::array::from_fn(|at| job.arguments[at].bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }
 
 /// `%z = operation` for each `%x` and `%y`.
@@ -194,6 +198,22 @@ fn division_is_exact_and_never_traps() {
         for (&[x, y], got) in pairs.iter().zip(map("i32", &in_lanes, &pairs)) {
             assert!(divide(x, y).is_none_or(|wanted| wanted == got), "{name} of {x} and {y} is {got}");
         }
+        // A divisor that all lanes agree on becomes a factor, which must be right on both sides of each multiple.
+        let by_first = format!(
+            r#"%first = spirv.Constant 0 : i32
+            %q = @at(%b, %first);
+            %v = spirv.Load "StorageBuffer" %q : i32
+            %z = spirv.{name} %x, %v : i32"#
+        );
+        for y in [0, 1, 3, 49, 65_537, (1 << 31) - 1, 1 << 31, -49i32 as u32, u32::MAX] {
+            let counts = [1, 2, i32::MAX as u32 / y.max(1), u32::MAX / y.max(1)].map(|it| [it, it.wrapping_neg()]);
+            let multiples = counts.into_iter().flatten().map(|count| count.wrapping_mul(y));
+            let near = multiples.flat_map(|x| [-1, 0, 1, 2].map(|step| x.wrapping_add_signed(step)));
+            let pairs: Vec<_> = near.chain(edges.clone()).map(|x| [x, y]).collect();
+            for (&[x, y], got) in pairs.iter().zip(map("i32", &by_first, &pairs)) {
+                assert!(divide(x, y).is_none_or(|wanted| wanted == got), "{name} of {x} and uniform {y} is {got}");
+            }
+        }
         // All lanes agree, so the processor's own division runs.
         let uniform = format!(
             r#"%first = spirv.Constant 0 : i32
@@ -313,6 +333,46 @@ fn counts_from_all_threads_arrive() {
         }
         assert!(got == wanted, "{name}");
     }
+}
+
+/// A private array is written as words and read as bytes, at an index that the lanes agree on and at one they do not.
+#[test]
+#[ignore = "needs LLVM"]
+fn private_memory_can_be_read_as_another_type() {
+    for index in ["%five", "%i"] {
+        let text = format!(
+            r#"spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Kernel, Addresses, Int8], []> {{
+            spirv.GlobalVariable @id built_in("LocalInvocationIndex") : !spirv.ptr<i32, Input>
+            spirv.func @main(%out: !spirv.ptr<!spirv.array<8 x i32>, CrossWorkgroup>) "None" {{
+              %words = spirv.Variable : !spirv.ptr<vector<2xi32>, Function>
+              %id = spirv.mlir.addressof @id : !spirv.ptr<i32, Input>
+              %i = spirv.Load "Input" %id : i32
+              %five = spirv.Constant 5 : i32
+              %ids = spirv.CompositeConstruct %i, %i : (i32, i32) -> vector<2xi32>
+              %factors = spirv.Constant dense<[0x04030201, 0x08070605]> : vector<2xi32>
+              %products = spirv.IMul %ids, %factors : vector<2xi32>
+              spirv.Store "Function" %words, %products : vector<2xi32>
+              %bytes = spirv.Bitcast %words : !spirv.ptr<vector<2xi32>, Function> to !spirv.ptr<!spirv.array<8 x i8>, Function>
+              %from = spirv.AccessChain %bytes[{index}] : !spirv.ptr<!spirv.array<8 x i8>, Function>, i32 -> !spirv.ptr<i8, Function>
+              %byte = spirv.Load "Function" %from : i8
+              %word = spirv.UConvert %byte : i8 to i32
+              %to = spirv.AccessChain %out[%i] : !spirv.ptr<!spirv.array<8 x i32>, CrossWorkgroup>, i32 -> !spirv.ptr<i32, CrossWorkgroup>
+              spirv.Store "CrossWorkgroup" %to, %word : i32
+              spirv.Return
+            }}
+            spirv.EntryPoint "Kernel" @main, @id
+            spirv.ExecutionMode @main "LocalSize", 8, 1, 1
+            }}"#
+        );
+        let wanted: Vec<_> = (0..8).map(|id| id * if index == "%i" { id + 1 } else { 6 }).collect();
+        assert_eq!(run_module(&text, 1, [vec![0; 8]]), [wanted]);
+    }
+}
+
+#[test]
+fn an_empty_array_keeps_its_type_in_a_file() {
+    let file = Array::parse("0xi32").expect("it is an array").to_npy().expect("NumPy has the type");
+    assert_eq!(Array::from_npy(&file).expect("it was just written").element, Type::I32);
 }
 
 #[test]

@@ -141,6 +141,18 @@ pub fn resolve(k: &mut Kernel) {
     simplify::simplify(k);
 }
 
+/// Marks the areas with accesses of several sizes, which may overlap where pointers can be cast.
+pub fn note_puns(k: &mut Kernel) {
+    let sized = |(_, node): (Id, &Node)| match &node.kind {
+        Kind::Access(Access { target: Some(target), .. }) => Some((target.area, bytes_of(node.ty))),
+        _ => None,
+    };
+    let mut firsts = HashMap::new();
+    for (area, size) in k.placed().filter_map(sized).collect::<Vec<_>>() {
+        k.areas[area].is_punned |= *firsts.entry(area).or_insert(size) != size;
+    }
+}
+
 /// The one of two values that is not all zeros.
 fn either(k: &mut Kernel, first: Id, second: Id) -> Id {
     let bits = [first, second].map(|value| k.bits(value));

@@ -43,6 +43,8 @@ pub fn dominators(k: &Kernel) -> Vec<usize> {
 
 /// The loops of a kernel. Each is entered from a block that does nothing else, and repeats from one, its latch.
 pub struct Nest {
+    /// The immediate dominator of each block.
+    pub idom: Vec<usize>,
     /// The nearest dominator of each block that is in no loop that the block is outside of.
     pub parent: Vec<usize>,
     /// The header of the innermost loop that each block is in.
@@ -55,7 +57,7 @@ impl Nest {
     fn new(k: &Kernel) -> Self {
         let (idom, predecessors, count) = (dominators(k), k.predecessors(), k.blocks.len());
         let latch = (0..count).map(|block| predecessors[block].iter().copied().find(|&from| from >= block)).collect();
-        let mut nest = Self { parent: idom, header: vec![None; count], latch };
+        let mut nest = Self { parent: idom.clone(), idom, header: vec![None; count], latch };
         for header in (0..count).rev() {
             let mut pending = Vec::from_iter(nest.latch[header]);
             nest.header[header] = nest.latch[header].and(Some(header));

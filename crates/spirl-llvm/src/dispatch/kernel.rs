@@ -159,6 +159,8 @@ pub struct Area {
     pub storage: Storage,
     /// Its bytes, or zero if the host gives it.
     pub size: u64,
+    /// Whether its bytes may be accessed as scalars of several sizes.
+    pub is_punned: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -291,7 +293,7 @@ impl Kernel {
 
     /// A new area, and the pointer to it.
     pub fn area(&mut self, storage: Storage, size: u64) -> Id {
-        self.areas.push(Area { storage, size });
+        self.areas.push(Area { storage, size, is_punned: false });
         self.loose(Kind::Base(self.areas.len() - 1), &[], Type::I64)
     }
 
@@ -339,6 +341,20 @@ impl Kernel {
             }
         }
         uses
+    }
+
+    /// Roughly how much code these blocks become.
+    pub fn weight(&self, blocks: impl IntoIterator<Item = usize>) -> usize {
+        let weight = |&id: &Id| match &self[id].kind {
+            Kind::Op(def, _) if super::emit::is_function(def) => 25,
+            Kind::Op(def, _) if ["div", "rem", "sqrt"].iter().any(|end| def.name.ends_with(end)) => {
+                if self.integer(self[id].args[self[id].args.len() - 1]).is_some() { 2 } else { 8 }
+            }
+            Kind::Op(..) | Kind::Step { .. } => 1,
+            Kind::Part(_) => 0,
+            _ => 20,
+        };
+        blocks.into_iter().flat_map(|block| &self.blocks[block].nodes).map(weight).sum()
     }
 
     /// The blocks with an edge to each block, once for each edge.

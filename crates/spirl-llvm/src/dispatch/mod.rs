@@ -1,8 +1,9 @@
 //! Whole dispatches as llvm functions, with the invocations of a workgroup across SIMD lanes.
 //!
 //! The module first goes through the conversion that `--convert-spirv-to-llvm` runs. Each entry point then becomes
-//! one graph of scalars ([`flatten`], [`promote`], [`unroll`], [`simplify`]). A [`gang`] of invocations runs it in step: [`flow`]
-//! and [`plan`] order its blocks, [`shapes`] finds what the lanes have in common, and [`emit`] writes the code.
+//! one graph of scalars ([`flatten`], [`promote`], [`unroll`], [`simplify`]). A [`gang`] of invocations runs it in
+//! step: [`flow`] and [`plan`] order its blocks, [`shapes`] finds what the lanes have in common, and [`emit`] writes
+//! the code.
 
 mod addresses;
 mod collectives;
@@ -63,6 +64,7 @@ impl Entry {
 /// A module of the llvm dialect with a function for each of `entries`, in the specialized `spirv.module` `module`.
 pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
     let addressing = AddressingModel::of(module.attr("addressing_model"));
+    let is_opencl = matches!(addressing, Some(AddressingModel::Physical32 | AddressingModel::Physical64));
     let mut output = Module::empty();
     let mut b = Builder::new(output.ir.inner_mut(output.top), None);
     b.at = b.first_block().map(Position::End);
@@ -84,12 +86,14 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
         let gang = Gang::new(&kernel, entry).map_err(|problem| function.bare_error(problem))?;
         gang.number_invocations(&mut kernel);
         addresses::resolve(&mut kernel);
+        if is_opencl {
+            addresses::note_puns(&mut kernel);
+        }
         let nest = flow::arrange(&mut kernel).ok_or_else(|| function.bare_error("a loop has more than one entry"))?;
         let (mut shapes, mut plan) = shapes::analyze(&kernel, &nest, &gang);
         if runs::join(&mut kernel, &shapes) {
             (shapes, plan) = shapes::analyze(&kernel, &nest, &gang);
         }
-        let is_exact = matches!(addressing, Some(AddressingModel::Physical32 | AddressingModel::Physical64));
         let job = emit::Job {
             entry,
             uses: &kernel.uses(),
@@ -98,7 +102,7 @@ pub fn compile(module: OpRef, entries: &[Entry]) -> Result<Module> {
             plan: &plan,
             shapes: &shapes,
             gang: &gang,
-            is_exact,
+            is_exact: is_opencl,
         };
         emit::emit(&mut b, job).map_err(|problem| function.bare_error(problem))?;
     }

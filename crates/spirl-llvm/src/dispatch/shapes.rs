@@ -32,7 +32,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    const UNIFORM: Self = Self::Linear(Linear { stride: 0, is_shared: true, zeros: 0 });
+    pub const UNIFORM: Self = Self::Linear(Linear { stride: 0, is_shared: true, zeros: 0 });
 
     pub fn linear(self) -> Option<Linear> {
         if let Self::Linear(linear) = self { Some(linear) } else { None }

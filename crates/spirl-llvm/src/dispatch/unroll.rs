@@ -6,7 +6,7 @@
 use spirl_ir::prelude::*;
 
 use super::flow;
-use super::kernel::{BasicBlock, Edge, Id, Kernel, Kind};
+use super::kernel::{BasicBlock, Edge, Id, Kernel};
 use super::simplify::fold;
 
 const MOST_ROUNDS: usize = 32;
@@ -122,20 +122,4 @@ impl Loop {
 
 fn keep_edge(block: &mut BasicBlock, position: usize) {
     (block.condition, block.edges) = (None, vec![block.edges[position].clone()]);
-}
-
-impl Kernel {
-    /// Roughly how much code these blocks become.
-    pub fn weight(&self, blocks: impl IntoIterator<Item = usize>) -> usize {
-        let weight = |&id: &Id| match &self[id].kind {
-            Kind::Op(def, _) if super::emit::is_function(def) => 25,
-            Kind::Op(def, _) if ["div", "rem", "sqrt"].iter().any(|end| def.name.ends_with(end)) => {
-                if self.integer(self[id].args[self[id].args.len() - 1]).is_some() { 2 } else { 8 }
-            }
-            Kind::Op(..) | Kind::Step { .. } => 1,
-            Kind::Part(_) => 0,
-            _ => 20,
-        };
-        blocks.into_iter().flat_map(|block| &self.blocks[block].nodes).map(weight).sum()
-    }
 }

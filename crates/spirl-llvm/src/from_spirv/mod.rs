@@ -9,7 +9,6 @@ mod formulas;
 mod memory;
 mod module;
 mod places;
-
 mod types;
 
 use std::sync::LazyLock;

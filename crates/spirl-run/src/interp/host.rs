@@ -9,11 +9,11 @@ use spirl_ir::Strided;
 use spirl_ir::prelude::*;
 use spirl_lower::compile::abi::element_bits;
 
-use super::memref::copy_elements;
+use super::memref::{allocated_sizes, copy_elements};
 use super::value::{Memory, Ran, Val, View, trap};
 use super::{Cx, Dispatch, Invocation, Row, World};
 use crate::Binding;
-use crate::array::format_scalar;
+use crate::array::{check_element, format_scalar};
 
 /// A launch of a kernel by a host program.
 pub struct Launch<'a> {
@@ -60,13 +60,8 @@ pub(super) static HANDLERS: &[Row] = &[
     (&gpu::WAIT, |_| Ok(())),
     (&gpu::DEALLOC, |_| Ok(())),
     (&gpu::ALLOC, |cx| {
-        let (ty, mut dynamic) = (cx.op.result_type(), cx.numbers(cx.op.group("dynamicSizes"))?.into_iter());
-        let sizes: Few<_> = ty
-            .dims()
-            .iter()
-            .map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0).max(0) } else { size })
-            .collect();
-        cx.give(cx.world.allocate(ty, &sizes)?)
+        let sizes = allocated_sizes(cx, cx.op.group("dynamicSizes"))?;
+        cx.give(cx.world.allocate(cx.op.result_type(), &sizes)?)
     }),
     (&gpu::MEMCPY, |cx| {
         let [to, from] = ["dst", "src"].map(|name| cx.op.group(name)[0]);
@@ -101,6 +96,7 @@ fn launch(cx: &mut Cx) -> Ran {
         let (ty, value) = (cx.op.ty(argument), cx.get(argument));
         let element = if ty.is_memref() { ty.element() } else { ty };
         let view = if ty.is_memref() {
+            check_element(element).or_else(trap)?;
             passed_view(value, ty)?
         } else {
             cx.world.allocate(Type::memref(&[], ty, None, None), &[])?

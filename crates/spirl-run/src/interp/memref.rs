@@ -129,11 +129,10 @@ impl World<'_> {
         {
             (view.offset, view.strides) = (layout.offset, layout.strides[..].into());
         }
-        let count = if sizes.contains(&0) {
-            0
-        } else {
-            view.position(&sizes.iter().map(|size| size - 1).collect::<Few<_>>()) as u64 + 1
-        };
+        let reach =
+            |(&size, &stride): (&i64, &i64)| (size as u64).saturating_sub(1).saturating_mul(stride.max(0) as u64);
+        let end = sizes.iter().zip(&view.strides).map(reach).fold(view.offset.max(0) as u64 + 1, u64::saturating_add);
+        let count = if sizes.contains(&0) { 0 } else { end };
         Ok(View { memory: Memory::cells(count.saturating_mul(lanes(ty.element())), fill)?, ..view })
     }
 
@@ -177,13 +176,16 @@ fn copy(cx: &mut Cx) -> Ran {
     copy_elements([cx.world; 2], &*cx.operand(0).view()?, &*cx.operand(1).view()?, cx.op.operand_type(0).element())
 }
 
-fn allocate(cx: &mut Cx) -> Ran {
-    let (ty, mut dynamic) = (cx.op.result_type(), cx.numbers(cx.op.operands())?.into_iter());
+/// The sizes of the memref that the op makes, where `dynamic` has those that its type leaves open.
+pub(super) fn allocated_sizes(cx: &Cx, dynamic: &[Value]) -> Ran<Few<i64>> {
+    let (dims, mut dynamic) = (cx.op.result_type().dims(), cx.numbers(dynamic)?.into_iter());
     let sizes: Few<_> =
-        ty.dims().iter().map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0) } else { size }).collect();
-    if sizes.iter().any(|&size| size < 0) {
-        return trap("the size of an allocation is negative");
-    }
+        dims.iter().map(|&size| if size == DYNAMIC { dynamic.next().unwrap_or(0) } else { size }).collect();
+    if sizes.iter().any(|&size| size < 0) { trap("the size of an allocation is negative") } else { Ok(sizes) }
+}
+
+fn allocate(cx: &mut Cx) -> Ran {
+    let (ty, sizes) = (cx.op.result_type(), allocated_sizes(cx, cx.op.operands())?);
     let view = cx.world.variable(Name::Value(address(cx.op.ir), cx.op.result(0)), ty, &sizes)?;
     cx.give(view)
 }

@@ -100,8 +100,8 @@ pub enum Storage {
 #[derive(Clone)]
 pub struct Memory(pub Rc<RefCell<Storage>>);
 
-/// The most scalars that one allocation may hold.
-const MAX_CELLS: u64 = 1 << 26;
+/// The most scalars that one allocation or value may hold.
+pub const MAX_CELLS: u64 = 1 << 26;
 
 impl Memory {
     pub fn bytes(bytes: Vec<u8>) -> Self {
@@ -188,6 +188,11 @@ fn stored_bits(width: u32) -> u32 {
     if width == 1 { 8 } else { width.next_power_of_two() }
 }
 
+/// Whether each index of `at` is within its size in `shape`.
+pub fn is_inside(at: &[i64], shape: &[i64]) -> bool {
+    at.iter().zip(shape).all(|(index, &size)| (0..size).contains(index))
+}
+
 /// A memref: a strided view of a block of memory, in elements.
 #[derive(Clone)]
 pub struct View {
@@ -209,10 +214,6 @@ impl View {
         Self { memory, offset: 0, sizes: sizes.into(), strides }
     }
 
-    pub fn contains(&self, indices: &[i64]) -> bool {
-        indices.iter().zip(&self.sizes).all(|(index, &size)| (0..size).contains(index))
-    }
-
     /// The position of the element at `indices`, which need not be in bounds.
     pub fn position(&self, indices: &[i64]) -> i64 {
         indices
@@ -223,7 +224,7 @@ impl View {
 
     /// The position of the element at `indices`.
     pub fn checked_position(&self, indices: &[i64]) -> Ran<i64> {
-        if self.contains(indices) {
+        if is_inside(indices, &self.sizes) {
             return Ok(self.position(indices));
         }
         trap(format_args!("the index [{}] is out of the bounds [{}]", List(indices), List(&self.sizes)))

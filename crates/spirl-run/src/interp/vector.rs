@@ -7,7 +7,7 @@ use spirl_ir::prelude::*;
 
 use super::memref::mixed;
 use super::scalar::{by_lane, lane_count};
-use super::value::{Ran, Val, View, trap};
+use super::value::{Ran, Val, View, is_inside, trap};
 use super::{Cx, Row};
 
 pub(super) static HANDLERS: &[Row] = &[
@@ -95,10 +95,6 @@ fn build(cx: &mut Cx, element: impl Fn(&Cx, &[i64]) -> Ran<Val>) -> Ran {
 /// `at` moved by `sign` times the leading `offsets`.
 fn shifted(at: &[i64], offsets: &[i64], sign: i64) -> Few<i64> {
     at.iter().enumerate().map(|(dim, index)| index + sign * offsets.get(dim).unwrap_or(&0)).collect()
-}
-
-fn is_inside(at: &[i64], shape: &[i64]) -> bool {
-    at.iter().zip(shape).all(|(index, &size)| (0..size).contains(index))
 }
 
 fn extract(cx: &mut Cx) -> Ran {

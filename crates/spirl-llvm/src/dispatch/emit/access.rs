@@ -9,7 +9,7 @@ use super::transfers::Item;
 use super::{Emitter, Held, Memory};
 use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::dispatch::MOST_BUFFER_BYTES;
-use crate::dispatch::kernel::{Access, Action, Id, Run, Storage, Target, Term};
+use crate::dispatch::kernel::{Access, Action, Area, Id, Run, Storage, Target, Term};
 use crate::expr::Expr;
 
 /// The name of a global with as many zeros as any item has bytes.
@@ -22,7 +22,6 @@ pub(super) struct Request<'e, 'c> {
     /// What is added to the innermost index.
     shift: usize,
     indices: &'e [Id],
-    storage: &'e Storage,
     pub memory: Memory<'c>,
     pub item: Item,
 }
@@ -47,7 +46,6 @@ impl<'c> Emitter<'c> {
             target: target.clone(),
             shift: 0,
             indices,
-            storage: &self.job.kernel.areas[target.area].storage,
             memory: self.memory_of(target.area),
             item: Item { count: access.count, ty: if is_boolean { Type::I8 } else { node.ty } },
         };
@@ -72,33 +70,47 @@ fn bound(term: &Term) -> u64 {
 }
 
 impl<'c> Request<'_, 'c> {
+    pub fn area(&self) -> &Area {
+        &self.e.job.kernel.areas[self.target.area]
+    }
+
     fn terms(&self) -> impl Iterator<Item = (&Term, Id)> {
         self.target.terms.iter().zip(self.indices.iter().copied())
     }
 
+    /// The value `index` of the term at `position`, moved on to the part of a joined access that this is.
+    fn shifted(&self, position: usize, index: Expr<'c>) -> Expr<'c> {
+        if position == 0 && self.shift > 0 { index + self.shift } else { index }
+    }
+
+    /// Whether this was joined, but one lane runs it, and so takes its values one by one.
+    fn is_undone(&self) -> bool {
+        self.target.run.is_some() && self.e.lone.is_some()
+    }
+
     pub fn is_private(&self) -> bool {
-        *self.storage == Storage::Private
+        self.area().storage == Storage::Private
     }
 
     pub fn is_buffer(&self) -> bool {
-        matches!(self.storage, Storage::Buffer { .. })
+        matches!(self.area().storage, Storage::Buffer { .. })
     }
 
     /// Whether indices that are each in bounds can still lead past the end of the area.
     fn may_overrun(&self) -> bool {
         let last = self.terms().map(|(term, _)| (bound(term) - 1) * term.stride).sum::<u64>() + self.target.offset;
-        last + self.item.bytes() > self.e.job.kernel.areas[self.target.area].size
+        last + self.item.bytes() > self.area().size
     }
 
     pub fn rows(&self) -> Option<Rows<'c>> {
         let (e, last) = (self.e, self.e.job.gang.width as i64 - 1);
-        let shapes = self.indices.iter().map(|&index| e.job.shapes[index].linear()).collect::<Option<Few<_>>>()?;
+        let shapes = self.indices.iter().map(|&index| e.shape(index).linear()).collect::<Option<Few<_>>>()?;
         let step: i64 = self.terms().zip(&shapes).map(|((term, _), shape)| term.stride as i64 * shape.stride).sum();
         let is_level = shapes.iter().all(|shape| shape.stride == 0);
         let start = |row| {
             let (mut offset, mut fits) = (e.code.int(Type::I64, self.target.offset as i64), e.code.int(Type::I1, 1));
-            for ((term, index), shape) in self.terms().zip(&shapes) {
-                let (index, rise) = (e.scalar(index, row), shape.stride * last);
+            for (position, ((term, index), shape)) in self.terms().zip(&shapes).enumerate() {
+                let (index, rise) = (self.shifted(position, e.scalar(index, row)), shape.stride * last);
                 let wide = index.resize(Type::I64, false);
                 // The end of the area bounds the other indices, which cannot make the sum wrap.
                 if term.count > 0 || rise < 0 || index.width() > 32 || !(1..1 << 30).contains(&term.stride) {
@@ -127,7 +139,7 @@ impl<'c> Request<'_, 'c> {
         let mut offsets = e.code.int(e.wide(Type::I32), self.target.offset as i64);
         let mut fits = e.code.int(e.wide(Type::I1), 1);
         for (position, (term, index)) in self.terms().enumerate() {
-            let index = if position == 0 && self.shift > 0 { e.vector(index) + self.shift } else { e.vector(index) };
+            let index = self.shifted(position, e.vector(index));
             (offsets, fits) = (offsets + index.resize(Type::I32, false) * term.stride, fits & index.below(bound(term)));
         }
         let end = (self.memory.size - (self.item.bytes() - 1)).binary(&intr::SMAX, 0).resize(Type::I32, false);
@@ -178,7 +190,7 @@ impl<'c> Request<'_, 'c> {
 
     /// The bytes from one lane to the next if neighbours access neighbours, which only shows at run time.
     fn natural_step(&self) -> i64 {
-        let varying = self.terms().filter(|(_, index)| !self.e.job.shapes[*index].is_uniform());
+        let varying = self.terms().filter(|(_, index)| !self.e.shape(*index).is_uniform());
         varying.map(|(term, _)| term.stride).min().unwrap_or(0).max(self.item.bytes()).min(1 << 16) as i64
     }
 
@@ -198,6 +210,7 @@ impl<'c> Request<'_, 'c> {
         let (e, item) = (self.e, self.item);
         let vectors = match self.rows() {
             _ if self.is_private() => self.load_private(),
+            _ if self.is_undone() => return (0..item.count).flat_map(|index| self.single(index).load()).collect(),
             Some(rows) if rows.is_level => {
                 let address = |&(offset, fits): &(_, Expr<'c>)| {
                     fits.select(self.memory.base.offset(offset), e.code.address_of(ZEROS))
@@ -271,6 +284,7 @@ impl<'c> Request<'_, 'c> {
         };
         match self.rows() {
             _ if self.is_private() => self.store_private(values),
+            _ if self.is_undone() => (0..item.count).for_each(|index| self.single(index).store(&values[index..=index])),
             Some(rows) if rows.is_level && rows.starts.len() == 1 => {
                 let (addresses, fits) = self.addresses(&rows);
                 let one = || {

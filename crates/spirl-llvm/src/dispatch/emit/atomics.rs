@@ -39,7 +39,8 @@ impl<'c> Request<'_, 'c> {
     /// One atomic at `offset`.
     fn atomically(&self, action: Action, offset: Expr<'c>, values: &[Expr<'c>]) -> Expr<'c> {
         // A locked instruction across two cache lines may trap.
-        let offset = (offset & -(bytes_of(self.item.ty) as i64)).resize(Type::I64, false);
+        let offset = if self.is_private() { offset } else { offset & -(bytes_of(self.item.ty) as i64) };
+        let offset = offset.resize(Type::I64, false);
         let direct = || self.update(action, self.at(offset), values, self.is_buffer());
         let Some((_, tally)) = self.e.tallies.iter().find(|tally| tally.0 == self.target.area) else { return direct() };
         let counted = || self.update(action, tally.counts.offset(offset), values, false);

@@ -9,17 +9,19 @@ use crate::dispatch::plan::Lanes;
 use crate::expr::Expr;
 
 /// The variables of one value, and their type.
-type Slots<'c> = (Held<'c>, Type);
+pub(super) type Slots<'c> = (Held<'c>, Type);
 
-struct Walk<'e, 'c> {
-    e: &'e mut Emitter<'c>,
+pub(super) struct Walk<'e, 'c> {
+    pub e: &'e mut Emitter<'c>,
     /// The llvm block that each block starts with.
-    starts: Vec<Block>,
+    pub starts: Vec<Block>,
+    /// The same for the copy of each loop that has one for a lone lane, by its header.
+    pub copies: HashMap<usize, Block>,
     masks: Vec<Expr<'c>>,
     /// The variable that gathers the lanes for each block that has one.
-    gatherers: Vec<Option<Slots<'c>>>,
+    pub gatherers: Vec<Option<Slots<'c>>>,
     /// The variables of each parameter and each carry.
-    slots: HashMap<Id, Slots<'c>>,
+    pub slots: HashMap<Id, Slots<'c>>,
     /// The carries of each value.
     carries: HashMap<Id, Few<Id>>,
     /// The variables to clear at the end of each block, so that LLVM need not keep what they held before.
@@ -35,6 +37,7 @@ impl<'c> Emitter<'c> {
         let count = k.blocks.len();
         let mut walk = Walk {
             starts: (0..count).map(|index| if index == 0 { code.here() } else { code.block(&[]) }).collect(),
+            copies: HashMap::new(),
             masks: vec![all; count],
             gatherers: vec![None; count],
             slots: HashMap::new(),
@@ -89,7 +92,7 @@ impl<'c> Walk<'_, 'c> {
         }
     }
 
-    fn read((slots, ty): &Slots<'c>) -> Held<'c> {
+    pub fn read((slots, ty): &Slots<'c>) -> Held<'c> {
         slots.iter().map(|slot| slot.load(*ty)).collect()
     }
 
@@ -98,6 +101,21 @@ impl<'c> Walk<'_, 'c> {
         let (slots, ty) = &self.slots[&target];
         for (slot, value) in slots.iter().zip(self.e.held_as(source, self.e.job.shapes[target])) {
             slot.store(mask.filter(|_| ty.is_vector()).map_or(value, |mask| mask.lt(0).select(value, slot.load(*ty))));
+        }
+    }
+
+    /// Keeps what `id` is in the lanes of `mask` for its uses after its loop.
+    pub fn carry(&self, id: Id, mask: Expr<'c>) {
+        self.carries.get(&id).into_iter().flatten().for_each(|&carry| self.write(carry, id, Some(mask)));
+    }
+
+    /// Sends the lanes of `mask` along `edge`, to where other lanes may be waiting if it `joins_others`.
+    pub fn send(&self, edge: &Edge, mask: Expr<'c>, joins_others: bool) {
+        if let Some(gatherer) = &self.gatherers[edge.to] {
+            gatherer.0[0].store(if joins_others { mask | Self::read(gatherer)[0] } else { mask });
+        }
+        for (&param, &arg) in self.e.job.kernel.blocks[edge.to].params.iter().zip(&edge.args) {
+            self.write(param, arg, joins_others.then_some(mask));
         }
     }
 
@@ -122,7 +140,7 @@ impl<'c> Walk<'_, 'c> {
                 Some(slots) => self.e.values[id] = Self::read(slots),
                 None => self.e.node(id),
             }
-            self.carries.get(&id).into_iter().flatten().for_each(|&carry| self.write(carry, id, Some(mask)));
+            self.carry(id, mask);
         }
         for (slots, ty) in &self.cleared[index] {
             slots.iter().for_each(|slot| slot.store(code.int(*ty, 0)));
@@ -146,18 +164,13 @@ impl<'c> Walk<'_, 'c> {
 
     /// Sends the lanes of each mask along its edge, and goes to the next block.
     fn leave(&mut self, from: usize, edges: &[(&Edge, Expr<'c>)]) {
-        let (k, nest, plan) = (self.e.job.kernel, self.e.job.nest, self.e.job.plan);
+        let (nest, plan) = (self.e.job.nest, self.e.job.plan);
         for &(edge, mask) in edges {
             let is_first = !std::mem::replace(&mut self.is_reached[edge.to], true);
             let joins_others = plan.is_join[edge.to] && !(is_first && nest.header[from] == nest.header[edge.to]);
-            if let Some(gatherer) = &self.gatherers[edge.to] {
-                gatherer.0[0].store(if joins_others { mask | Self::read(gatherer)[0] } else { mask });
-            }
-            for (&param, &arg) in k.blocks[edge.to].params.iter().zip(&edge.args) {
-                self.write(param, arg, joins_others.then_some(mask));
-            }
+            self.send(edge, mask, joins_others);
         }
         let next = plan.next(from, edges.iter().map(|edge| edge.0.to)).expect("there is an edge");
-        self.e.code.go(self.starts[next], &[]);
+        self.go_on(from, next, edges[0].1);
     }
 }

@@ -5,8 +5,10 @@ mod atomics;
 mod blocks;
 mod driver;
 mod frames;
+mod gangs;
 mod groups;
 mod lanes;
+mod lone;
 mod math;
 mod ops;
 mod private;
@@ -79,6 +81,8 @@ struct Emitter<'c> {
     mask: Expr<'c>,
     /// Whether every other lane has finished.
     is_alone: bool,
+    /// The lane whose copy of a loop is being written.
+    lone: Option<lone::Lone<'c>>,
     /// The variables that carry values from block to block.
     slots: Vec<Expr<'c>>,
     /// The block before each barrier and the one after.
@@ -106,7 +110,14 @@ impl<'c> Emitter<'c> {
         shape.linear().map(|linear| if linear.is_shared { 1 } else { self.job.gang.rows() })
     }
 
+    fn shape(&self, id: Id) -> Shape {
+        if self.lone.is_some() { Shape::UNIFORM } else { self.job.shapes[id] }
+    }
+
     fn held(&self, id: Id) -> Held<'c> {
+        if let Some(lone) = &self.lone {
+            return [lone.values[&id]][..].into();
+        }
         match &self.job.kernel[id].kind {
             Kind::Constant(value) => [self.code.constant(*value)][..].into(),
             Kind::Size(area) => [self.memory_of(*area).size][..].into(),
@@ -127,7 +138,7 @@ impl<'c> Emitter<'c> {
     fn vector(&self, id: Id) -> Expr<'c> {
         match self.job.kernel.constant_of(id).and_then(Attr::as_splat) {
             Some(scalar) => self.code.constant(Attr::splat(self.wide(self.job.kernel[id].ty), scalar)),
-            None => self.spread(&self.held(id), self.job.shapes[id].linear().map_or(0, |linear| linear.stride)),
+            None => self.spread(&self.held(id), self.shape(id).linear().map_or(0, |linear| linear.stride)),
         }
     }
 
@@ -143,7 +154,13 @@ impl<'c> Emitter<'c> {
 
     /// A value as one of the shape `shape`, which is its own or a more general one.
     fn held_as(&self, id: Id, shape: Shape) -> Held<'c> {
+        let stride = shape.linear().map_or(0, |linear| linear.stride);
         match self.scalars(shape) {
+            // The scalar is that of the first lane of the row.
+            Some(count) if let Some(lone) = self.lone.as_ref().filter(|_| stride != 0) => {
+                let own = self.scalar(id, 0);
+                Few::from_elem(own - (lone.lane % self.job.gang.width).resize(own.ty(), false) * stride, count)
+            }
             Some(count) => (0..count).map(|row| self.scalar(id, row)).collect(),
             None => [self.vector(id)][..].into(),
         }
@@ -151,7 +168,10 @@ impl<'c> Emitter<'c> {
 
     /// `held`, which has no stride, in the form that the node `id` is kept in.
     fn fitted(&self, held: Held<'c>, id: Id) -> Held<'c> {
-        match self.scalars(self.job.shapes[id]) {
+        match self.scalars(self.shape(id)) {
+            _ if let Some(lone) = self.lone.as_ref().filter(|_| held[0].ty().is_vector()) => {
+                [held[0].element_at(lone.lane)][..].into()
+            }
             Some(count) => (0..count).map(|row| held[row % held.len()]).collect(),
             None => [self.spread(&held, 0)][..].into(),
         }
@@ -163,7 +183,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn node(&mut self, id: Id) {
-        let (node, shape) = (&self.job.kernel[id], self.job.shapes[id]);
+        let (node, shape) = (&self.job.kernel[id], self.shape(id));
         self.values[id] = match &node.kind {
             Kind::Op(..) | Kind::Library(_) => {
                 let args: Few<_> = node.args.iter().map(|&arg| self.held_as(arg, shape)).collect();
@@ -201,7 +221,9 @@ impl<'c> Emitter<'c> {
             _ => "",
         };
         let last = node.args.last().and_then(|&last| k.constant_of(last)?.as_splat());
-        let special = math::function(name, args, self.job.is_exact).or_else(|| ops::guarded(name, args, last));
+        let is_uniform = node.args.last().is_some_and(|&last| self.shape(last).is_uniform());
+        let special =
+            math::function(name, args, self.job.is_exact).or_else(|| ops::guarded(name, args, last, is_uniform));
         let ty = args[0].ty().with_element(node.ty);
         match (special, &node.kind) {
             (Some(result), _) => result,

@@ -6,8 +6,9 @@ use super::structure::Odds;
 use crate::dialect::{self as llvm, intrinsics as intr};
 use crate::expr::Expr;
 
-/// The op `name`, if it needs care. `last` is its last operand, if that is a constant.
-pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>) -> Option<Expr<'c>> {
+/// The op `name`, if it needs care. `last` is its last operand if that is a constant, and `is_uniform` whether all
+/// lanes agree on it.
+pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>, is_uniform: bool) -> Option<Expr<'c>> {
     let constant = last.as_ref().and_then(Scalar::as_int);
     let shift = |def| x[0].binary(def, x[1] % x[0].width());
     Some(match name {
@@ -15,7 +16,8 @@ pub fn guarded<'c>(name: &str, x: &[Expr<'c>], last: Option<Scalar>) -> Option<E
         "lshr" if x[0].width() > 1 => shift(&llvm::LSHR),
         "ashr" if x[0].width() > 1 => shift(&llvm::ASHR),
         "udiv" | "urem" | "sdiv" | "srem" if constant.is_none_or(|by| by.is_zero() || by.is_all_ones()) => {
-            divide(x[0], x[1], name.starts_with('s'), name.ends_with("rem"))
+            let divisor = if is_uniform && x[1].ty().is_vector() { x[1].member(0) } else { x[1] };
+            divide(x[0], divisor, name.starts_with('s'), name.ends_with("rem"))
         }
         "frem" if x[0].width() <= 32 => {
             let [dividend, divisor] = [x[0], x[1]].map(|it| it.to_float(Type::F32));
@@ -31,17 +33,29 @@ pub fn settled<'c>(def: &OpDef, result: Expr<'c>) -> Expr<'c> {
 }
 
 fn divide<'c>(dividend: Expr<'c>, divisor: Expr<'c>, signed: bool, wants_rest: bool) -> Expr<'c> {
-    let least = dividend.code.constant(Attr::splat(dividend.ty(), Int::signed_min(dividend.width())));
-    let traps = if signed { divisor.eq(0) | divisor.eq(-1) & dividend.eq(least) } else { divisor.eq(0) };
-    let divisor = divisor.unless(traps, 1);
+    let mut divisor = divisor.unless(divisor.eq(0), 1);
     let quotient = if dividend.ty().is_vector() && dividend.width() <= 32 {
-        // There is no division of integer vectors, and that of doubles is exact enough.
-        let (to, from) = if signed { (&llvm::SITOFP, &llvm::FPTOSI) } else { (&llvm::UITOFP, &llvm::FPTOUI) };
-        (dividend.cast(to, Type::F64) / divisor.cast(to, Type::F64)).cast(from, dividend.ty().element())
+        divide_as_doubles(dividend, divisor, signed)
     } else {
+        divisor = dividend.like(divisor);
+        if signed {
+            let least = dividend.code.constant(Attr::splat(dividend.ty(), Int::signed_min(dividend.width())));
+            divisor = divisor.unless(divisor.eq(-1) & dividend.eq(least), 1);
+        }
         dividend.binary(if signed { &llvm::SDIV } else { &llvm::UDIV }, divisor)
     };
     if wants_rest { dividend - quotient * divisor } else { quotient }
+}
+
+/// There is no division of integer vectors, and that of doubles is exact enough. The divisor may be a scalar.
+fn divide_as_doubles<'c>(dividend: Expr<'c>, divisor: Expr<'c>, signed: bool) -> Expr<'c> {
+    // Lifts a product with a rounded reciprocal to a whole quotient that it just misses, but never to the next.
+    const NUDGE: f64 = 1.0 + 1.0 / (1u64 << 40) as f64;
+    // Adding this leaves a whole number in the low bits, which is quicker than converting it to unsigned.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let [x, y] = [dividend, divisor].map(|it| it.cast(if signed { &llvm::SITOFP } else { &llvm::UITOFP }, Type::F64));
+    let ratio = if y.ty().is_vector() { x / y } else { x * (y.like(NUDGE) / y) };
+    (ratio.unary(&intr::TRUNC) + ROUNDER).bits().resize(dividend.ty().element(), false)
 }
 
 /// The exact remainder, without a call that would make LLVM save every register.

@@ -9,15 +9,22 @@ use crate::dispatch::kernel::bytes_of;
 use crate::expr::Expr;
 
 impl<'c> Request<'_, 'c> {
-    /// The offsets of a component of a private item. Each scalar of such an area is a vector, with one for each lane.
+    /// The offsets of a component of a private item.
+    ///
+    /// Each scalar of such an area is a vector, with one for each lane. If it is punned, each lane has a whole copy.
     pub fn interleaved(&self, offsets: Expr<'c>, component: usize) -> Expr<'c> {
         let (size, lanes) = (bytes_of(self.item.ty) as i64, self.e.lanes() as i64);
+        if self.area().is_punned {
+            let starts = (0..lanes).map(|lane| (self.area().size as i64).wrapping_mul(lane) + component as i64 * size);
+            return offsets + self.e.code.ints(Type::I32, starts);
+        }
         let first = component as i64 * lanes;
         offsets * lanes + self.e.code.ints(Type::I32, (first..first + lanes).map(|place| place * size))
     }
 
     /// For a private item that all lanes access, the address of each component, and whether it is in bounds.
     fn private_vectors(&self) -> Option<(Few<Expr<'c>>, Expr<'c>)> {
+        require!(!self.area().is_punned);
         let [(offset, fits)] = self.rows().filter(|rows| rows.is_level)?.starts[..] else { return None };
         let first = self.memory.base.offset(fits.select(offset, 0) * self.e.lanes());
         let size = (bytes_of(self.item.ty) * self.e.lanes() as u64) as i64;
@@ -25,7 +32,7 @@ impl<'c> Request<'_, 'c> {
     }
 
     pub fn load_private(&self) -> Few<Expr<'c>> {
-        if self.item.bytes() > self.e.job.kernel.areas[self.target.area].size {
+        if self.item.bytes() > self.area().size {
             return Few::from_elem(self.e.code.int(self.e.wide(self.item.ty), 0), self.item.count);
         }
         let vectors: Few<_> = match self.private_vectors() {
@@ -45,7 +52,7 @@ impl<'c> Request<'_, 'c> {
 
     pub fn store_private(&self, values: &[Expr<'c>]) {
         let e = self.e;
-        if self.item.bytes() > e.job.kernel.areas[self.target.area].size {
+        if self.item.bytes() > self.area().size {
             return;
         }
         let Some((addresses, fits)) = self.private_vectors() else {

@@ -69,7 +69,11 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "Distance" | "distance" | "fast_distance" => {
             |cx| vectors(cx, |[a, b, _]| vec![dot(&along(a, b, -1.0), &along(a, b, -1.0)).sqrt()])
         }
-        "Normalize" | "normalize" | "fast_normalize" => |cx| vectors(cx, |[a, ..]| scaled(a, dot(a, a).sqrt().recip())),
+        "Normalize" => |cx| vectors(cx, |[a, ..]| scaled(a, dot(a, a).sqrt().recip())),
+        // OpenCL's leaves a vector of zeros as it is.
+        "normalize" | "fast_normalize" => {
+            |cx| vectors(cx, |[a, ..]| scaled(a, if dot(a, a) == 0.0 { 1.0 } else { dot(a, a).sqrt().recip() }))
+        }
         "Cross" | "cross" => |cx| {
             vectors(cx, |[a, b, _]| {
                 let lanes = (1..4).map(|lane| a[lane % 3] * b[(lane + 1) % 3] - a[(lane + 1) % 3] * b[lane % 3]);

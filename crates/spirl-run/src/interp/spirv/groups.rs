@@ -104,7 +104,7 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
         (op.result_type(), group.members.iter().find(|member| member.0 == lane).map_or(&[][..], |member| &member.1));
     let operation = GroupOperation::of(op.attr("group_operation"))
         .or_else(|| op.attr("literals")?.as_array()?.iter().find_map(|&literal| GroupOperation::of(literal)));
-    let number = |position: usize| operands[position].number();
+    let number = |position: usize| operands.get(position).map_or_else(|| trap("an operand is missing"), Val::number);
     let cluster = if operation == Some(GroupOperation::ClusteredReduce) { number(1)?.max(1) as u32 } else { u32::MAX };
     let takes = |other: u32| match operation {
         Some(GroupOperation::InclusiveScan) => other <= lane,
@@ -152,6 +152,13 @@ pub(in crate::interp) fn group_result(cx: &mut Cx, group: &Group, lane: u32) -> 
             if stem == "QuadAny" { votes.contains(&true) } else { !votes.contains(&false) }.into()
         }
         "BroadcastFirst" | "FirstInvocation" => group.value_in(group.members[0].0.into()),
+        // A workgroup names its member by an id of two or three dimensions.
+        "Broadcast" if let Some(Val::List(id)) = operands.get(1) => {
+            let mut digits = id.iter().zip(cx.world.dispatch.size).rev();
+            let shift =
+                |sum: i64, (digit, base): (&Val, u32)| Ok(sum.wrapping_mul(base.into()).wrapping_add(digit.number()?));
+            group.value_in(digits.try_fold(0, shift)?)
+        }
         "Broadcast" | "Shuffle" | "ReadInvocation" => group.value_in(number(1)?),
         "ShuffleXor" => group.value_in(own ^ number(1)?),
         "ShuffleUp" => group.value_in(own - number(1)?),

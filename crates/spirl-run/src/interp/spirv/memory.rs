@@ -222,6 +222,6 @@ fn access_chain(cx: &mut Cx, base: Pointer, first: usize) -> Ran {
 fn array_length(cx: &mut Cx) -> Ran {
     let (block, ty) = (cx.operand(0).pointer()?, cx.op.operand_type(0).pointee());
     let (start, array) = member(&block, ty, ty.member_count().map_or(0, |count| count - 1).into())?;
-    let stride = 8 * array.as_array().map_or(1, |array| array.stride.max(1));
-    cx.give(Scalar::of(cx.op.result_type(), (block.memory.steps().saturating_sub(start.at) / u64::from(stride)) as i64))
+    let stride = 8 * u64::from(array.as_array().map_or(1, |array| array.stride.max(1)));
+    cx.give(Scalar::of(cx.op.result_type(), (block.memory.steps().saturating_sub(start.at) / stride) as i64))
 }

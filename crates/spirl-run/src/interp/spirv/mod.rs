@@ -12,7 +12,7 @@ use spirl_spirv::{self as spirv, Instruction, SpirvType, StorageClass};
 pub(super) use self::groups::{execution_scope, group_result};
 use self::variables::start;
 use super::control::{self, branch};
-use super::value::{Memory, Ran, Trap, Val, trap};
+use super::value::{MAX_CELLS, Memory, Ran, Trap, Val, trap};
 use super::{Cx, Dispatch, Handler, Invocation, Row, World};
 use crate::interface::{EntryPoint, Inputs, for_each_reachable};
 
@@ -95,7 +95,6 @@ fn give_constant(cx: &mut Cx, value: Attr) -> Ran {
 
 /// A composite of type `ty` with the members that `member` gives for each index and type.
 fn composite(ty: Type, mut member: impl FnMut(u32, Type) -> Ran<Val>) -> Ran<Val> {
-    const MAX_CELLS: u64 = 1 << 26;
     if memory::cells(ty) > MAX_CELLS {
         return trap(format_args!("a value is over the interpreter's limit of {MAX_CELLS} scalars"));
     }
