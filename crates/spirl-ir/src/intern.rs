@@ -1,9 +1,11 @@
 //! The process-wide interner behind names, types, attributes, locations and affine expressions.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
+use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 use std::thread::LocalKey;
 
@@ -25,15 +27,29 @@ pub(crate) fn hash_of(key: impl Hash) -> u64 {
     foldhash::fast::FixedState::default().hash_one(key)
 }
 
+struct Shard<T: 'static> {
+    table: HashTable<(u64, &'static T)>,
+    /// Room for the next entries, which is allocated for many at a time.
+    spare: &'static mut [MaybeUninit<T>],
+}
+
+/// Takes `count` places from `spare`. If it has too few, `fresh` makes more.
+fn carve<T>(spare: &mut &'static mut [T], count: usize, fresh: impl FnOnce() -> Box<[T]>) -> &'static mut [T] {
+    let room = if spare.len() < count { Box::leak(fresh()) } else { std::mem::take(spare) };
+    let taken;
+    (taken, *spare) = room.split_at_mut(count);
+    taken
+}
+
 /// A set of immortal values, each stored once.
 pub(crate) struct Interner<T: 'static> {
-    shards: [Mutex<HashTable<(u64, &'static T)>>; SHARDS],
+    shards: [Mutex<Shard<T>>; SHARDS],
     recent: &'static LocalKey<Recent<T>>,
 }
 
 impl<T> Interner<T> {
     pub(crate) const fn new(recent: &'static LocalKey<Recent<T>>) -> Self {
-        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS], recent }
+        Self { shards: [const { Mutex::new(Shard { table: HashTable::new(), spare: &mut [] }) }; SHARDS], recent }
     }
 
     /// The entry that `matches` the key, made on first use. `make` must not intern into this set.
@@ -50,11 +66,13 @@ impl<T> Interner<T> {
             return entry;
         }
         let mut shard = self.shards[(hash >> 40) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = match shard.find(hash, |&(other, entry)| other == hash && matches(entry, &key)) {
+        let Shard { table, spare } = &mut *shard;
+        let entry = match table.find(hash, |&(other, entry)| other == hash && matches(entry, &key)) {
             Some(&(_, entry)) => entry,
             None => {
-                let entry: &'static T = Box::leak(Box::new(make(key)));
-                shard.insert_unique(hash, (hash, entry), |&(hash, _)| hash);
+                let entry: &'static T =
+                    carve(spare, 1, || Box::new_uninit_slice(table.len().clamp(2, 64)))[0].write(make(key));
+                table.insert_unique(hash, (hash, entry), |&(hash, _)| hash);
                 entry
             }
         };
@@ -178,13 +196,26 @@ pub(crate) use by_payload;
 pub struct Sym(&'static SymData);
 
 struct SymData {
-    text: Box<str>,
-    raw: Option<Box<[u8]>>,
+    text: &'static str,
+    /// Two pointers away, since it is rare.
+    raw: Option<&'static &'static [u8]>,
 }
 
 impl SymData {
-    fn bytes(&self) -> &[u8] {
-        self.raw.as_deref().unwrap_or(self.text.as_bytes())
+    fn new(bytes: &[u8]) -> Self {
+        const CHUNK: usize = 1024;
+        thread_local!(static SPARE: RefCell<&'static mut [u8]> = const { RefCell::new(&mut []) });
+        let copy = SPARE.with_borrow_mut(|spare| carve(spare, bytes.len(), || vec![0; CHUNK.max(bytes.len())].into()));
+        copy.copy_from_slice(bytes);
+        let copy: &'static [u8] = copy;
+        match String::from_utf8_lossy(copy) {
+            Cow::Borrowed(text) => Self { text, raw: None },
+            Cow::Owned(text) => Self { text: text.leak(), raw: Some(Box::leak(Box::new(copy))) },
+        }
+    }
+
+    fn bytes(&self) -> &'static [u8] {
+        self.raw.map_or(self.text.as_bytes(), |raw| raw)
     }
 }
 
@@ -199,17 +230,13 @@ impl Sym {
 
     /// Interns `bytes`, which need not be UTF-8.
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let make = |bytes: &[u8]| {
-            let text = String::from_utf8_lossy(bytes);
-            SymData { raw: (text.as_bytes() != bytes).then(|| bytes.into()), text: text.into() }
-        };
-        Self(SYMS.intern(bytes, |entry, bytes| entry.bytes() == *bytes, make))
+        Self(SYMS.intern(bytes, |entry, bytes| entry.bytes() == *bytes, SymData::new))
     }
 
     /// The text, with U+FFFD for bytes that are not UTF-8.
     #[inline]
     pub fn as_str(self) -> &'static str {
-        &self.0.text
+        self.0.text
     }
 
     /// The exact bytes.

@@ -1,16 +1,27 @@
 //! Source text, and the way from a byte offset to its line and column.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::{Error, Loc, Result};
 
+/// Is told of bytes that are unlikely to be read again.
+pub type Eviction = dyn Fn(Range<usize>) + Send + Sync;
+
 /// One input file.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Source {
     name: String,
-    text: String,
+    text: Cow<'static, str>,
     line_starts: OnceLock<Vec<u32>>,
+    pub(crate) eviction: Option<Box<Eviction>>,
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 impl Source {
@@ -19,20 +30,31 @@ impl Source {
 
     /// A file called `name`. A leading byte order mark is dropped.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let mut text = text.into();
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        Self { name: name.into(), text, line_starts: OnceLock::new() }
+        Self::of(name.into(), text.into().into())
+    }
+
+    fn of(name: String, text: Cow<'static, str>) -> Self {
+        let text = text.strip_prefix('\u{feff}').map(|rest| rest.to_owned().into()).unwrap_or(text);
+        Self { name, text, ..Self::default() }
     }
 
     /// A file read as bytes, which must be UTF-8.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        String::from_utf8(bytes).map(|text| Self::new(name, text)).map_err(|error| {
-            let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-            let (line, column) = Self::new(name, &*valid).line_column(valid.len());
+    pub fn from_bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self> {
+        let refuse = |bytes: &[u8], error: std::str::Utf8Error| {
+            let valid = Self::new(name, String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
+            let (line, column) = valid.line_column(valid.text.len());
             Error::new(Loc::file(name, line, column), "the input is not UTF-8 text")
-        })
+        };
+        let text = match bytes.into() {
+            Cow::Borrowed(bytes) => str::from_utf8(bytes).map_err(|error| refuse(bytes, error))?.into(),
+            Cow::Owned(bytes) => String::from_utf8(bytes).map_err(|it| refuse(it.as_bytes(), it.utf8_error()))?.into(),
+        };
+        Ok(Self::of(name.into(), text))
+    }
+
+    /// Has the parser report the text that it is done with, so that a mapped file need not stay in memory.
+    pub fn with_eviction(self, evict: impl Fn(Range<usize>) + Send + Sync + 'static) -> Self {
+        Self { eviction: Some(Box::new(evict)), ..self }
     }
 
     /// The file's name.

@@ -65,6 +65,14 @@ impl Default for Options {
     }
 }
 
+/// The patterns of a conversion, by the kind of op.
+pub type Patterns = Arc<Table<Pattern<Lowering>>>;
+
+/// The table of these lists of patterns.
+pub fn patterns(lists: &[&[Row]]) -> Patterns {
+    Arc::new(Table::new(lists.iter().copied().flatten().copied()))
+}
+
 /// What is the same in every body.
 pub struct Setting {
     pub options: Options,
@@ -74,7 +82,7 @@ pub struct Setting {
     pub resources: Arc<[Resource]>,
     /// The attributes that keep a float op from being fused, if they are to be given.
     pub no_contraction: Option<Attr>,
-    patterns: Table<Pattern<Lowering>>,
+    patterns: Patterns,
 }
 
 impl Setting {
@@ -134,12 +142,11 @@ impl std::ops::Deref for Lowering {
 
 impl Lowering {
     /// The state for an outermost body.
-    pub fn new(options: Options, target: &'static TargetEnv, patterns: &[&[Row]], resources: &Arc<[Resource]>) -> Self {
+    pub fn new(options: Options, target: &'static TargetEnv, patterns: Patterns, resources: &Arc<[Resource]>) -> Self {
         let is_shader = target.has(Capability::Shader);
         let is_kernel = target.has(Capability::Kernel) && !is_shader;
         let is_strict = options.is_complete && is_shader && !options.fast_math;
         let no_contraction = is_strict.then(|| Attr::dict([(Sym::new("no_contraction"), Attr::unit())]));
-        let patterns = Table::new(patterns.iter().copied().flatten().copied());
         Self::within(Arc::new(Setting {
             options,
             target,

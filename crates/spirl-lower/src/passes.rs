@@ -1,5 +1,7 @@
 //! The `convert-*-to-spirv` passes, each a choice of patterns.
 
+use std::sync::LazyLock;
+
 use spirl_dialects::{func, gpu};
 use spirl_ir::parallel;
 use spirl_ir::prelude::*;
@@ -9,12 +11,17 @@ use spirl_pass::{OptionDef, Pass, PassDef, for_each_body};
 use spirl_spirv::TargetEnv;
 use spirl_spirv::{self as spirv, Capability};
 
-use crate::lowering::{Illegal, Lowering, Options};
+use crate::lowering::{self, Illegal, Lowering, Options, Patterns};
 use crate::{Row, arith, composite, control, legalize, math, memref, scf, spaces, vector};
 
 /// Every pattern.
+pub(crate) fn all_patterns() -> Patterns {
+    static TABLE: LazyLock<Patterns> = LazyLock::new(|| lowering::patterns(ALL_PATTERNS));
+    TABLE.clone()
+}
+
 #[rustfmt::skip]
-pub(crate) static ALL_PATTERNS: &[&[Row]] = &[
+static ALL_PATTERNS: &[&[Row]] = &[
     arith::PATTERNS,
     arith::INDEX_PATTERNS,
     composite::COMPLEX_PATTERNS,
@@ -94,7 +101,8 @@ pub(crate) fn run(pass: &mut Pass, patterns: &[&[Row]]) -> Result {
 
 fn lower(pass: &mut Pass, patterns: &[&[Row]], options: Options) -> Result {
     let target = TargetEnv::lookup(*pass.op);
-    let lowering = convert(Lowering::new(options, target, patterns, pass.resources), pass.ir, pass.op)?;
+    let lowering =
+        convert(Lowering::new(options, target, lowering::patterns(patterns), pass.resources), pass.ir, pass.op)?;
     ensure!(
         lowering.globals.is_empty(),
         pass.op,
@@ -130,7 +138,7 @@ fn convert_gpu_modules(pass: &mut Pass, nests: Option<bool>) -> Result {
         &|module, body| {
             let target = crate::gpu::target_of(*module).unwrap_or_else(|| TargetEnv::lookup(*module));
             for_each_body(body, module, &|b| crate::compile::expand_all_reduces(b, target))?;
-            convert(Lowering::new(options.clone(), target, ALL_PATTERNS, pass.resources), body, module)
+            convert(Lowering::new(options.clone(), target, all_patterns(), pass.resources), body, module)
         },
         nests,
     )

@@ -115,7 +115,7 @@ impl<'a> PassManager<'a> {
             });
             let reports = reports.collect();
             if self.verify_each {
-                Error::collect(parallel::map(ops.to_vec(), ir.weight(), |id| {
+                Error::collect(parallel::map(ops.to_vec(), Body::workload([&*ir]), |id| {
                     verify_changes(context, OpRef { ir, id, outer })
                 }))?;
             }

@@ -166,7 +166,7 @@ pub fn map_inner_bodies<T: Send>(
     work: impl Fn(&mut Body, &OpRef) -> T + Sync,
 ) -> Vec<T> {
     let mut taken: Vec<_> = ops.iter().map(|&op| (op, ir.take_inner(op).unwrap_or_default())).collect();
-    let (weight, holder) = (taken.iter().map(|(_, inner)| inner.weight()).sum(), &*ir);
+    let (weight, holder) = (Body::workload(taken.iter().map(|(_, inner)| &**inner)), &*ir);
     let results = parallel::map(taken.iter_mut().collect(), weight, |(id, inner): &mut (Op, Box<Body>)| {
         work(inner, &OpRef { ir: holder, id: *id, outer })
     });

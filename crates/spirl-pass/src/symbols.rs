@@ -1,7 +1,7 @@
 //! `--symbol-dce`, and the search for references that it shares with other passes.
 
 use spirl_ir::symbol::Visibility;
-use spirl_ir::{Body, HashSet, Op, OpRef, Result, Sym, Traits};
+use spirl_ir::{Body, Few, HashMap, Op, OpRef, Result, Sym, Traits};
 
 use crate::{Pass, PassDef};
 
@@ -18,7 +18,8 @@ pub fn for_each_reference<'a>(
     boundary: &mut dyn FnMut(&'a Body, Op),
 ) {
     for op in std::iter::once(op).chain(ir.walk_regions(ir.regions(op))) {
-        ir.attrs(op).for_each(|(_, value)| value.for_each_symbol(visit));
+        ir.slots(op).iter().flatten().for_each(|value| value.for_each_symbol(visit));
+        ir.discardable_attrs(op).iter().for_each(|(_, value)| value.for_each_symbol(visit));
         let def = ir.def(op);
         if def.has(Traits::SYMBOL_TABLE) || def.has(Traits::UNREGISTERED) && ir.regions(op).len() == 1 {
             boundary(ir, op);
@@ -33,17 +34,20 @@ fn view(ir: &Body, id: Op) -> OpRef<'_> {
     OpRef { ir, id, outer: None }
 }
 
-/// The ops of symbol tables that must stay, each with the address of its table's body.
+/// For the address of each symbol table's body, which of its ops must stay.
+type Marks = HashMap<*const Body, Vec<bool>>;
+
 #[derive(Default)]
 struct Liveness<'a> {
-    live: HashSet<(*const Body, Op)>,
+    live: Marks,
     /// The live ops still to be searched, and whether nothing outside the IR at hand can see into their table.
     pending: Vec<(&'a Body, Op, bool)>,
 }
 
 impl<'a> Liveness<'a> {
     fn mark(&mut self, table: &'a Body, op: Op, is_hidden: bool) {
-        if self.live.insert((table, op)) {
+        let marks = self.live.entry(table).or_insert_with(|| vec![false; table.op_limit()]);
+        if !std::mem::replace(&mut marks[op.index()], true) {
             self.pending.push((table, op, is_hidden));
         }
     }
@@ -60,7 +64,7 @@ impl<'a> Liveness<'a> {
     }
 
     fn search(&mut self, table: &'a Body, op: Op, is_hidden: bool) -> Result {
-        let (mut paths, mut boundaries) = (Vec::new(), Vec::new());
+        let (mut paths, mut boundaries) = (Few::new(), Few::new());
         for_each_reference(table, op, &mut |path| paths.push(path), &mut |ir, op| boundaries.push(view(ir, op)));
         for holder in boundaries {
             let message = "operation contains potentially unknown symbol table, meaning that we can't reliable compute symbol uses";
@@ -98,10 +102,12 @@ pub fn erase_dead_symbols(ir: &mut Body, table: &OpRef) -> Result {
     Ok(())
 }
 
-fn erase_unmarked(ir: &mut Body, is_table: bool, live: &HashSet<(*const Body, Op)>) {
-    let members: Vec<_> = ir.first_block().filter(|_| is_table).into_iter().flat_map(|block| ir.ops(block)).collect();
-    let address: *const Body = ir;
-    members.into_iter().filter(|&op| !live.contains(&(address, op))).for_each(|op| ir.erase(op));
+fn erase_unmarked(ir: &mut Body, is_table: bool, live: &Marks) {
+    if let Some(block) = ir.first_block().filter(|_| is_table) {
+        let marks = live.get(&std::ptr::from_ref(ir));
+        let dead: Vec<_> = ir.ops(block).filter(|op| !marks.is_some_and(|marks| marks[op.index()])).collect();
+        dead.into_iter().for_each(|op| ir.erase(op));
+    }
     for op in ir.isolated_ops() {
         let is_table = ir.def(op).has(Traits::SYMBOL_TABLE);
         erase_unmarked(ir.inner_mut(op), is_table, live);

@@ -45,7 +45,10 @@ fn comes_by_extension(capability: &Capability) -> bool {
 }
 
 fn enumerant_needs(kind: &'static Enumeration, value: u32, visit: Visit) {
-    kind.rows(value).for_each(|row| row.needs(visit));
+    match kind.def.separator {
+        None => kind.row(value).into_iter().for_each(|row| row.needs(visit)),
+        Some(_) => kind.rows(value).for_each(|row| row.needs(visit)),
+    }
 }
 
 impl Extension {

@@ -54,6 +54,8 @@ impl Target {
     /// The environment that `spirv-val` is to judge its binaries in.
     pub fn environment(&self) -> &'static str {
         match self.minor {
+            // It knows no OpenCL with the extensions for 64-bit atomics.
+            _ if self.is_opencl && self.has("Int64Atomics") => "spv1.2",
             _ if self.is_opencl => "opencl2.2",
             0 => "vulkan1.0",
             1..=3 => "vulkan1.1",

@@ -13,20 +13,19 @@ impl Body {
     /// An empty body with room for about as much as `other` holds.
     pub fn with_capacity_of(other: &Body) -> Self {
         let mut body = Self::default();
-        body.reserve(other.ops.len());
+        body.reserve(other.ops.len(), other.arguments.len());
         body
     }
 
-    /// Makes room for about `ops` more ops.
-    pub fn reserve(&mut self, ops: usize) {
+    /// Makes room for about `ops` more ops, one of them a terminator, and for `arguments` more block arguments.
+    pub fn reserve(&mut self, ops: usize, arguments: usize) {
+        let operands = (2 * ops).saturating_sub(1);
         self.ops.reserve_exact(ops);
-        self.values.reserve_exact(ops + 2);
+        self.values.reserve_exact(ops.saturating_sub(1) + arguments);
+        self.arguments.reserve_exact(arguments);
         self.slots.reserve_exact(ops + ops / 4);
-        self.operands.reserve_exact(2 * ops);
-        self.uses.reserve_exact(2 * ops);
-        // Many bodies have just one of each.
-        self.blocks.reserve_exact(1);
-        self.regions.reserve_exact(1);
+        self.operands.reserve_exact(operands);
+        self.uses.reserve_exact(operands);
     }
 
     /// Gives back the room that is not in use.
@@ -569,7 +568,7 @@ impl Body {
 impl Body {
     /// Starts or stops recording the ops that edits touch.
     pub fn set_journaling(&mut self, on: bool) {
-        self.journal = on.then(Vec::new);
+        self.journal = on.then(Box::default);
     }
 
     /// Records that `op` is worth another look, if a rewrite driver is listening.
@@ -584,7 +583,7 @@ impl Body {
     /// Swaps the ops touched since the last call with the empty list `touched`.
     pub fn take_journal(&mut self, touched: &mut Vec<Op>) {
         if let Some(journal) = &mut self.journal {
-            std::mem::swap(journal, touched);
+            std::mem::swap(&mut **journal, touched);
         }
     }
 }

@@ -7,16 +7,19 @@ mod query;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
 pub use clone::CloneMap;
 
-use crate::{Attr, HashMap, Loc, OpDef, Sym, Type};
+use crate::{Attr, Few, HashMap, Loc, OpDef, Sym, Type};
+
+/// A table that in most functions has one entry.
+type OftenOne<T> = SmallVec<[T; 1]>;
 
 macro_rules! entities {
-    ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty,)*) => {$(
+    ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty: $table:ty,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility struct $name(NonZeroU32);
@@ -34,7 +37,7 @@ macro_rules! entities {
             }
         }
 
-        impl Index<$name> for Vec<$data> {
+        impl Index<$name> for $table {
             type Output = $data;
 
             #[inline]
@@ -43,7 +46,7 @@ macro_rules! entities {
             }
         }
 
-        impl IndexMut<$name> for Vec<$data> {
+        impl IndexMut<$name> for $table {
             #[inline]
             fn index_mut(&mut self, id: $name) -> &mut $data {
                 &mut self[id.index()]
@@ -54,16 +57,16 @@ macro_rules! entities {
 
 entities! {
     /// An op in a [`Body`]. Ids are never reused, so one that was erased stays recognizable.
-    pub Op => OpData,
+    pub Op => OpData: Vec<OpData>,
     /// A result or block argument in a [`Body`].
-    pub Value => ValueData,
+    pub Value => ValueData: Vec<ValueData>,
     /// A block in a [`Body`].
-    pub Block => BlockData,
+    pub Block => BlockData: OftenOne<BlockData>,
     /// A region in a [`Body`].
-    pub Region => RegionData,
+    pub Region => RegionData: OftenOne<RegionData>,
     /// One operand of one op.
-    pub Use => UseData,
-    ExtraId => Extra,
+    pub Use => UseData: Vec<UseData>,
+    ExtraId => Extra: Vec<Extra>,
 }
 
 /// A place for a new op.
@@ -157,8 +160,8 @@ struct OpData {
 /// What most ops lack.
 #[derive(Clone, Default)]
 struct Extra {
-    regions: SmallVec<[Region; 2]>,
-    successors: SmallVec<[Block; 2]>,
+    regions: Few<Region>,
+    successors: Few<Block>,
     /// The discardable attributes, sorted by name.
     attrs: &'static [(Sym, Attr)],
     inner: Option<Box<Body>>,
@@ -209,9 +212,9 @@ struct BlockData {
     next: Option<Block>,
     first: Option<Op>,
     last: Option<Op>,
-    arguments: SmallVec<[Value; 4]>,
+    arguments: Few<Value>,
     /// The terminators that branch here, once for each edge, oldest first.
-    branches: SmallVec<[Op; 4]>,
+    branches: Few<Op>,
 }
 
 #[derive(Clone, Default)]
@@ -227,7 +230,7 @@ struct RegionData {
 /// Walks stop at isolated ops, whose own bodies are reached with [`Body::inner`].
 #[derive(Clone, Default)]
 pub struct Body {
-    roots: SmallVec<[Region; 2]>,
+    roots: Few<Region>,
     ops: Vec<OpData>,
     extras: Vec<Extra>,
     /// The latest of those that ops can share.
@@ -238,12 +241,13 @@ pub struct Body {
     /// The operands of all ops; `uses` runs in parallel.
     operands: Vec<Value>,
     uses: Vec<UseData>,
-    blocks: Vec<BlockData>,
-    regions: Vec<RegionData>,
+    blocks: OftenOne<BlockData>,
+    regions: OftenOne<RegionData>,
     /// The ops in the first block by `sym_name`: built on the first look-up, then kept up to date.
     symbols: OnceLock<Box<HashMap<Sym, Op>>>,
     /// The ops that edits have touched, while a rewrite driver is listening.
-    journal: Option<Vec<Op>>,
+    #[expect(clippy::box_collection, reason = "a module may have very many bodies, and few have a journal")]
+    journal: Option<Box<Vec<Op>>>,
     checked: Checked,
 }
 
@@ -252,7 +256,7 @@ pub struct Body {
 #[derive(Default)]
 struct Checked {
     /// They are those with an index below this.
-    limit: AtomicUsize,
+    limit: AtomicU32,
     /// But not those that have changed since, for each of which a bit is set.
     changed: Box<[u64]>,
     /// Whether nothing at all has changed, apart from the bodies inside.
@@ -270,13 +274,13 @@ impl Body {
     #[inline]
     pub(crate) fn is_checked(&self, op: Op) -> bool {
         let Checked { limit, changed, .. } = &self.checked;
-        op.index() < limit.load(Ordering::Relaxed)
+        op.index() < limit.load(Ordering::Relaxed) as usize
             && changed.get(op.index() / 64).is_none_or(|bits| bits >> (op.index() % 64) & 1 == 0)
     }
 
     /// Notes that the body has been verified.
     pub(crate) fn mark_checked(&self) {
-        self.checked.limit.store(self.ops.len(), Ordering::Relaxed);
+        self.checked.limit.store(self.ops.len() as u32, Ordering::Relaxed);
         self.checked.is_intact.store(true, Ordering::Relaxed);
     }
 
@@ -287,7 +291,7 @@ impl Body {
 
     /// Whether that holds of the bodies inside too.
     pub(crate) fn is_wholly_intact(&self) -> bool {
-        self.is_intact() && self.extras.iter().filter_map(|extra| extra.inner.as_deref()).all(Self::is_wholly_intact)
+        self.is_intact() && self.inner_bodies().all(Self::is_wholly_intact)
     }
 
     #[inline]
@@ -297,7 +301,7 @@ impl Body {
 
     #[inline]
     fn mark_changed(&mut self, op: Op) {
-        let (limit, changed) = (*self.checked.limit.get_mut(), &mut self.checked.changed);
+        let (limit, changed) = (*self.checked.limit.get_mut() as usize, &mut self.checked.changed);
         if op.index() < limit {
             if changed.len() <= op.index() / 64 {
                 *changed = changed.iter().copied().chain(std::iter::repeat(0)).take(limit.div_ceil(64)).collect();

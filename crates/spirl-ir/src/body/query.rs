@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::{Block, Body, Extra, Op, Owner, Position, Region, Use, Value, ValueRange};
 use crate::builtin::ERASED;
 use crate::def::Arity;
-use crate::{Attr, Few, Float, Int, Loc, OpDef, Scalar, Sym, Traits, Type};
+use crate::parallel::WORTHWHILE_OPS;
+use crate::{Attr, Few, Float, HashMap, Int, Loc, OpDef, Scalar, Sym, Traits, Type};
 
 /// Ops.
 impl Body {
@@ -231,7 +232,9 @@ impl Body {
     pub fn symbol(&self, name: Sym) -> Option<Op> {
         let table = self.symbols.get_or_init(|| {
             let ops = self.first_block().into_iter().flat_map(|block| self.ops_reversed(block));
-            Box::new(ops.filter_map(|op| Some((self.symbol_name(op)?, op))).collect())
+            let mut table = HashMap::with_capacity(ops.clone().count());
+            table.extend(ops.filter_map(|op| Some((self.symbol_name(op)?, op))));
+            Box::new(table)
         });
         table.get(&name).copied()
     }
@@ -541,8 +544,7 @@ impl Body {
 
     /// Whether `test` holds for the kind of any op here or in the bodies inside, in a block or not.
     pub(crate) fn has_kind(&self, test: fn(&OpDef) -> bool) -> bool {
-        self.ops.iter().any(|op| test(op.def))
-            || self.extras.iter().filter_map(|extra| extra.inner.as_deref()).any(|inner| inner.has_kind(test))
+        self.ops.iter().any(|op| test(op.def)) || self.inner_bodies().any(|inner| inner.has_kind(test))
     }
 
     /// The regions that have, or had when they were erased, several blocks. They are in no particular order.
@@ -566,12 +568,33 @@ impl Body {
             self.slots.iter().flatten().chain(self.extras.iter().flat_map(|extra| extra.attrs).map(|entry| &entry.1));
         attrs.any(|attr| attr.summary().contextual)
             || self.values.iter().any(|value| value.ty.summary().contextual)
-            || self.extras.iter().filter_map(|extra| extra.inner.as_deref()).any(Self::may_need_aliases)
+            || self.inner_bodies().any(Self::may_need_aliases)
     }
 
     /// Roughly how many ops are here and in the bodies inside.
     pub fn weight(&self) -> usize {
-        self.ops.len() + self.extras.iter().filter_map(|extra| extra.inner.as_deref()).map(Self::weight).sum::<usize>()
+        self.ops.len() + self.inner_bodies().map(Self::weight).sum::<usize>()
+    }
+
+    /// As [`Body::weight`] of all `bodies`, but counted only as far as it decides whether threads are worth using.
+    pub fn workload<'a>(bodies: impl IntoIterator<Item = &'a Body>) -> usize {
+        let mut total = 0;
+        for body in bodies {
+            total += body.ops.len();
+            if total < WORTHWHILE_OPS && !body.extras.is_empty() {
+                let inner: &mut dyn Iterator<Item = &Body> = &mut body.inner_bodies();
+                total += Self::workload(inner);
+            }
+            if total >= WORTHWHILE_OPS {
+                break;
+            }
+        }
+        total
+    }
+
+    /// The bodies of the isolated ops here, in a block or not.
+    pub(super) fn inner_bodies(&self) -> impl Iterator<Item = &Body> {
+        self.extras.iter().filter_map(|extra| extra.inner.as_deref())
     }
 
     /// One more than the highest [`Op::index`].

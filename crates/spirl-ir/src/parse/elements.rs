@@ -1,7 +1,7 @@
 //! `dense<…>`, `sparse<…>` and `dense_resource<…>`.
 
 use super::Parser;
-use crate::{Attr, AttrKind, Dense, List, Result, Type};
+use crate::{Attr, AttrKind, Dense, List, Result, Type, parallel};
 
 /// A literal whose type comes after it: where its scalars are, and the shape that its brackets give.
 #[derive(Default)]
@@ -115,10 +115,24 @@ impl Parser<'_> {
         Ok(AttrKind::DenseStrings(ty, strings.into()))
     }
 
+    /// The bytes that `digits`, which are at offset `at`, stand for.
+    fn decode_hex(&self, at: usize, digits: &[u8]) -> Option<Vec<u8>> {
+        const PIECE: usize = 8 << 20;
+        let (mut bytes, eviction) = (vec![0; digits.len().div_ceil(2)], self.eviction.filter(|_| digits.len() > PIECE));
+        let pieces = (at..).step_by(PIECE).zip(digits.chunks(PIECE).zip(bytes.chunks_mut(PIECE / 2)));
+        let outcomes =
+            parallel::map(pieces.collect(), usize::MAX, |(at, (digits, bytes)): (usize, (&[u8], &mut [u8]))| {
+                let is_decoded = faster_hex::hex_decode(digits, bytes).is_ok();
+                eviction.into_iter().for_each(|evict| evict(at..at + digits.len()));
+                is_decoded
+            });
+        (!outcomes.contains(&false)).then_some(bytes)
+    }
+
     fn hex_elements(&mut self, at: usize, ty: Type, count: usize) -> Result<Vec<u8>> {
         let start = self.pos;
         let digits = self.raw_string()?.strip_prefix("0x");
-        let bytes = digits.and_then(|digits| faster_hex::hex_decode_vec(digits.as_bytes()).ok());
+        let bytes = digits.and_then(|digits| self.decode_hex(start + "\"0x".len(), digits.as_bytes()));
         let mut bytes =
             bytes.ok_or_else(|| self.error(start, "expected string containing hex digits starting with `0x`"))?;
         let (size, width) = (Dense::element_size(ty), Dense::scalar_type(ty).storage_width());

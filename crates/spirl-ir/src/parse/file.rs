@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::region::Deferred;
-use super::{OpState, Parser};
+use super::{EVICTED_BYTES, OpState, Parser};
 use crate::{Body, Context, Error, HashMap, Loc, LocKind, Module, Resource, Result, Source, builtin, parallel};
 
 /// How to read a file.
@@ -34,12 +34,14 @@ pub fn parse_unverified(context: &Context, source: &Arc<Source>, options: &Parse
         let declarations = Mutex::default();
         let mut p = Parser::new(context, &source.text()[..range.end], &declarations);
         p.deferred = in_parallel.then(Vec::new);
+        (p.eviction, p.resident) = (source.eviction.as_deref(), range.start);
         p.seek(range.start);
         p.file()
     };
     let in_parallel = parallel::is_worthwhile(range.len() / BYTES_PER_OP);
     // A serial parse decides what the error is.
     let (ir, resources) = in_parallel.then(|| attempt(true).ok()).flatten().map_or_else(|| attempt(false), Ok)?;
+    source.eviction.iter().filter(|_| range.len() > EVICTED_BYTES).for_each(|evict| evict(range.clone()));
 
     let start = Loc::file(source.name(), 0, 0);
     let (first, count) = ir.first_block().map_or((None, 0), |block| (ir.first_op(block), ir.ops(block).count()));
@@ -94,9 +96,12 @@ impl<'a> Parser<'a> {
         let deferred = self.deferred.take().unwrap_or_default();
         let batches: Vec<_> = deferred.chunks(deferred.len().div_ceil(BATCHES).max(1)).collect();
         let (context, text, declarations, aliases) = (self.context, self.text, self.declarations, &self.aliases);
+        let eviction = self.eviction;
         let parsed = parallel::map(batches, usize::MAX, |batch: &[Deferred]| {
-            let mut p = Parser { aliases: aliases.clone(), ..Parser::new(context, text, declarations) };
+            let (aliases, resident) = (aliases.clone(), batch[0].text.start);
+            let mut p = Parser { aliases, eviction, resident, ..Parser::new(context, text, declarations) };
             let bodies = batch.iter().map(|body| p.deferred_body(body).map(Box::new)).collect::<Result<Vec<_>>>()?;
+            p.evict();
             Ok((bodies, p.has_forward_locs))
         });
         let parsed = Error::collect(parsed)?;

@@ -23,7 +23,11 @@ pub use scope::ValueUse;
 pub use state::OpState;
 
 use crate::intern::Summary;
+use crate::source::Eviction;
 use crate::{Attr, Body, Context, Error, HashMap, Loc, MAX_NESTING, OpDef, Result, Sym, Type};
+
+/// How much text is evicted at a time.
+const EVICTED_BYTES: usize = 1 << 20;
 
 /// The aliases of a file, each with the offset from which it can be used.
 #[derive(Clone, Default)]
@@ -37,6 +41,9 @@ pub struct Parser<'a> {
     context: &'a Context,
     text: &'a str,
     pos: usize,
+    eviction: Option<&'a Eviction>,
+    /// Where the text starts that has not been evicted.
+    resident: usize,
     depth: u32,
     aliases: Arc<Aliases<'a>>,
     declarations: &'a Mutex<HashMap<Attr, Attr>>,
@@ -56,6 +63,8 @@ pub struct Parser<'a> {
     spare_states: Vec<Box<OpState>>,
     /// Bodies left for other threads; `None` in a serial parse.
     deferred: Option<Vec<region::Deferred>>,
+    /// How many more scans for the end of a region may go too far. Each can cost a good part of the file.
+    scans_left: u8,
     has_forward_locs: bool,
     /// The names of the recursive types whose bodies are being parsed, for a dialect to push and pop.
     pub open_types: Vec<Sym>,
@@ -67,6 +76,8 @@ impl<'a> Parser<'a> {
             context,
             text,
             pos: 0,
+            eviction: None,
+            resident: 0,
             depth: 0,
             aliases: Arc::default(),
             declarations,
@@ -79,6 +90,7 @@ impl<'a> Parser<'a> {
             default_dialect: "builtin",
             spare_states: Vec::new(),
             deferred: None,
+            scans_left: 4,
             has_forward_locs: false,
             open_types: Vec::new(),
         }
@@ -97,6 +109,15 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn pos(&self) -> usize {
         self.pos
+    }
+
+    /// Evicts the text that has been passed, unless some of it is left for other threads.
+    #[cold]
+    fn evict(&mut self) {
+        let passed = std::mem::replace(&mut self.resident, self.pos)..self.pos;
+        if let Some(evict) = self.eviction.filter(|_| self.deferred.as_ref().is_none_or(Vec::is_empty)) {
+            evict(passed);
+        }
     }
 
     /// The body being filled, which knows the types of resolved operands.

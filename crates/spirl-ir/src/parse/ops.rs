@@ -13,6 +13,9 @@ impl<'a> Parser<'a> {
         if self.peek() == b'%' {
             self.result_names(state)?;
         }
+        if self.pos > self.resident + super::EVICTED_BYTES {
+            self.evict();
+        }
         let first_deferred = self.deferred.as_ref().map_or(0, Vec::len);
         if self.peek() == b'"' {
             self.generic_op(state)?

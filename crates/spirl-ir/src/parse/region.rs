@@ -1,12 +1,13 @@
 //! Regions and blocks.
 
 use super::{OpState, Parser, ValueUse};
-use crate::{Attr, Block, Body, Loc, Op, OpDef, Position, Region, Result, Traits, Type};
+use crate::{Attr, Block, Body, Loc, Op, OpDef, Position, Region, Result, Traits, Type, require};
 
 /// How deep in the nesting a body may be and still be left for another thread.
 const DEEPEST_SCAN: u32 = 6;
 
-const SMALL_FILE: usize = 1 << 14;
+/// The length of text below which a body costs more to leave for another thread than to parse.
+const TINY_BODY: usize = 256;
 
 /// An argument of a region, declared before it.
 #[derive(Clone, Copy, Debug)]
@@ -74,24 +75,50 @@ impl Parser<'_> {
             state.regions.push(region);
             return self.region_contents(region, owner, arguments);
         }
-        if def.regions.len() == 1 && !def.regions[0].variadic && state.inner.is_none() && self.defer(owner, arguments) {
+        let may_defer = def.regions.len() == 1 && !def.regions[0].variadic && state.inner.is_none();
+        let reach = if def.has(Traits::SYMBOL_TABLE) && self.deferred.is_none() { 0 } else { self.text.len() / 8 };
+        let (start, end) = (self.pos, self.scan_region(reach));
+        if let Some((deferred, end)) =
+            self.deferred.as_mut().zip(end.filter(|end| may_defer && end - start > TINY_BODY))
+        {
+            let arguments = arguments.iter().map(|it| (it.name.pos() as u32, it.loc, it.ty)).collect();
+            deferred.push(Deferred { text: start..end, owner, depth: self.depth, arguments, path: crate::Few::new() });
+            self.seek(end);
             self.add_empty_region(state);
             return Ok(());
         }
         let body = state.inner.get_or_insert_default();
-        if (self.deferred.is_some() || self.text.len() < SMALL_FILE) && self.depth < DEEPEST_SCAN {
-            // What is not deferred is a good part of the rest of the file, and in a small file a bad guess is cheap.
-            self.reserve(body, owner, self.pos..self.text.len());
+        if self.scans_left > 0 && self.depth < DEEPEST_SCAN {
+            // A region whose end is out of sight is a good part of the rest of the file.
+            self.reserve(body, owner, start..end.unwrap_or(self.text.len()), arguments.len());
         }
-        self.isolated_region(body, owner, arguments)
+        self.isolated_region(body, owner, arguments)?;
+        if end.map_or(self.pos - start < reach, |end| end > self.pos) {
+            self.scans_left = self.scans_left.saturating_sub(1);
+        }
+        Ok(())
+    }
+
+    /// The end of the region that is next, if it is at most `reach` bytes long.
+    ///
+    /// Braces in strings and comments can mislead the scan. A parallel parse then fails, and is repeated serially.
+    fn scan_region(&self, reach: usize) -> Option<usize> {
+        let (rest, mut open) = (&self.text.as_bytes()[self.pos..], 0);
+        require!(self.scans_left > 0 && self.depth < DEEPEST_SCAN && self.at("{"));
+        let close = memchr::memchr2_iter(b'{', b'}', &rest[..rest.len().min(reach)]).find(|&at| {
+            open += if rest[at] == b'{' { 1 } else { -1 };
+            open == 0
+        });
+        close.map(|close| self.pos + close + 1)
     }
 
     /// Makes room in a function's body for an op on each line of `text`, so that its vectors need not move.
-    fn reserve(&self, body: &mut Body, owner: Owner, text: std::ops::Range<usize>) {
-        const SHORTEST_OP: usize = 24;
+    fn reserve(&self, body: &mut Body, owner: Owner, text: std::ops::Range<usize>, arguments: usize) {
+        const SHORTEST_OP: usize = 16;
         if !owner.def.has(Traits::SYMBOL_TABLE) {
             let text = &self.text.as_bytes()[text];
-            body.reserve(memchr::memchr_iter(b'\n', text).count().saturating_sub(1).min(text.len() / SHORTEST_OP));
+            let lines = memchr::memchr_iter(b'\n', text).count().saturating_sub(1);
+            body.reserve(lines.min(text.len() / SHORTEST_OP), arguments);
         }
     }
 
@@ -107,26 +134,6 @@ impl Parser<'_> {
         result
     }
 
-    /// Skips the region that is next, if it is a small enough share of the file to be one thread's piece of work.
-    ///
-    /// Braces in strings and comments can mislead the scan. The parse then fails, and is repeated serially.
-    fn defer(&mut self, owner: Owner, arguments: &[Argument]) -> bool {
-        let (start, rest) = (self.pos, &self.text.as_bytes()[self.pos..]);
-        let is_candidate = self.depth < DEEPEST_SCAN && self.at("{");
-        let Some(deferred) = self.deferred.as_mut().filter(|_| is_candidate) else { return false };
-        let mut open = 0;
-        let close = memchr::memchr2_iter(b'{', b'}', &rest[..rest.len().min(self.text.len() / 8)]).find(|&at| {
-            open += if rest[at] == b'{' { 1 } else { -1 };
-            open == 0
-        });
-        let Some(end) = close.map(|close| start + close + 1) else { return false };
-        let arguments =
-            arguments.iter().map(|argument| (argument.name.pos() as u32, argument.loc, argument.ty)).collect();
-        deferred.push(Deferred { text: start..end, owner, depth: self.depth, arguments, path: crate::Few::new() });
-        self.seek(end);
-        true
-    }
-
     /// Parses a body that was skipped.
     pub(super) fn deferred_body(&mut self, deferred: &Deferred) -> Result<Body> {
         let mut arguments = crate::Few::new();
@@ -139,7 +146,7 @@ impl Parser<'_> {
         self.seek(deferred.text.start);
         self.depth = deferred.depth;
         let mut body = Body::default();
-        self.reserve(&mut body, deferred.owner, deferred.text.clone());
+        self.reserve(&mut body, deferred.owner, deferred.text.clone(), arguments.len());
         self.isolated_region(&mut body, deferred.owner, &arguments)?;
         if self.pos == expected { Ok(body) } else { Err(self.error(self.pos, "expected the region to end elsewhere")) }
     }

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::{PrintOptions, Printer};
 use crate::intern::hash_of;
-use crate::{Block, Body, Few, HashMap, HashSet, Op, OpRef, RegionRef, Traits, Value};
+use crate::{Block, Body, Few, HashMap, HashSet, Op, OpRef, Region, RegionRef, Traits, Value};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Form {
@@ -56,18 +56,15 @@ struct Counters {
     conflicts: u32,
 }
 
-enum Inner {
-    Named(Arc<Names>),
-    /// To be named when it is printed, which any thread may do.
-    Later(Start),
-}
-
 /// The names in one body.
 pub(super) struct Names {
     values: Vec<Name>,
     blocks: Vec<u32>,
     text: String,
-    inner: HashMap<Op, Inner>,
+    /// The names in the isolated ops, if they are unique across bodies.
+    inner: HashMap<Op, Arc<Names>>,
+    /// Otherwise, where those in each region start from. They are named as they are printed, by any thread.
+    starts: HashMap<Region, Start>,
     /// The numbers of the ops without results, for comments on the users of values.
     ops: HashMap<Op, u32>,
 }
@@ -86,7 +83,7 @@ pub struct Namer<'a> {
     taken: HashTable<(u32, u16)>,
     history: Vec<(u32, u16)>,
     /// Whether results are being named, rather than the arguments of the region given.
-    phase: Option<crate::Region>,
+    phase: Option<Region>,
     ir: &'a Body,
 }
 
@@ -102,6 +99,7 @@ impl Names {
             blocks: vec![0; ir.block_limit()],
             text: String::new(),
             inner: HashMap::new(),
+            starts: HashMap::new(),
             ops: HashMap::new(),
         };
         let (counters, taken_outside) = (start.counters, start.taken);
@@ -125,11 +123,9 @@ impl Names {
     /// The names in the body of the isolated op `op`.
     pub fn inner(&self, op: &OpRef, options: &PrintOptions) -> Option<Arc<Names>> {
         let ir = op.ir.inner(op.id)?;
-        Some(match self.inner.get(&op.id) {
-            Some(Inner::Named(names)) => names.clone(),
-            Some(Inner::Later(start)) => Arc::new(Self::from_start(ir, Some(op), options, start.clone()).0),
-            None => Arc::new(Self::new(ir, Some(op), options)),
-        })
+        let start = || self.starts.get(&op.ir.region_of(op.ir.block_of(op.id)?)?).cloned();
+        let name = || Arc::new(Self::from_start(ir, Some(op), options, start().unwrap_or_default()).0);
+        Some(self.inner.get(&op.id).cloned().unwrap_or_else(name))
     }
 
     /// For each name among the results of `op`, the first value that has it and how many do.
@@ -168,7 +164,7 @@ impl Namer<'_> {
             suggest(owner, self);
             self.phase = None;
         }
-        let mut holders = Few::new();
+        let (mut holders, mut has_isolated) = (Few::new(), false);
         for (number, block) in region.blocks().enumerate() {
             self.names.blocks[block.id.index()] = number as u32;
             for &argument in block.arguments() {
@@ -180,26 +176,26 @@ impl Namer<'_> {
             }
             for op in block.ops() {
                 self.results(op);
-                if !op.ir.is_plain(op.id) && op.regions().len() > 0 {
-                    holders.push(op);
+                match op.ir.inner(op.id) {
+                    Some(_) if is_unique => holders.push(op),
+                    Some(_) => has_isolated = true,
+                    None if op.ir.regions(op.id).is_empty() => {}
+                    None => holders.push(op),
                 }
             }
         }
         self.ends.push(self.history.len());
+        if has_isolated {
+            let start = self.start();
+            self.names.starts.insert(region.id, start);
+        }
         for holder in holders.into_iter().rev() {
             match holder.ir.inner(holder.id) {
                 None => holder.regions().rev().for_each(|region| self.region(region, Some(holder))),
                 Some(inner) => {
-                    let taken = self.visible_names();
-                    let start = Start { counters: self.counters, taken };
-                    let entry = if is_unique {
-                        let names;
-                        (names, self.counters) = Names::from_start(inner, Some(&holder), self.options, start);
-                        Inner::Named(Arc::new(names))
-                    } else {
-                        Inner::Later(start)
-                    };
-                    self.names.inner.insert(holder.id, entry);
+                    let names;
+                    (names, self.counters) = Names::from_start(inner, Some(&holder), self.options, self.start());
+                    self.names.inner.insert(holder.id, Arc::new(names));
                 }
             }
         }
@@ -216,7 +212,8 @@ impl Namer<'_> {
         }
     }
 
-    fn visible_names(&mut self) -> Option<Arc<Taken>> {
+    /// Where the naming of an isolated op in the open region starts from.
+    fn start(&mut self) -> Start {
         let latest = |shared: &[(usize, Arc<Taken>)]| match shared.last() {
             Some((end, taken)) => (*end, Some(taken.clone())),
             None => (0, self.taken_outside.clone()),
@@ -228,7 +225,7 @@ impl Namer<'_> {
                 self.shared.push((end, Arc::new(Taken { names: names.collect(), outside })));
             }
         }
-        latest(&self.shared).1
+        Start { counters: self.counters, taken: latest(&self.shared).1 }
     }
 
     #[inline]

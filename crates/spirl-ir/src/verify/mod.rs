@@ -127,11 +127,10 @@ impl<'a> Verifier<'a> {
             }
         }
         // Each isolated op is a task of its own, and all of them report.
-        if let Some(first) = isolated.first() {
-            let (context, ir) = (self.context, first.ir);
-            let weight = isolated.iter().filter_map(|op| ir.inner(op.id)).map(Body::weight).sum();
+        if let Some(RegionRef { ir, outer, .. }) = op.regions().next().filter(|_| !isolated.is_empty()) {
+            let (context, weight) = (self.context, Body::workload(isolated.iter().filter_map(|&op| ir.inner(op))));
             let (is_settled, empty) = (self.is_settled, Body::default());
-            let check = |op: OpRef| Verifier { is_settled, ..Verifier::new(context, &empty) }.op(op);
+            let check = |id| Verifier { is_settled, ..Verifier::new(context, &empty) }.op(OpRef { ir, id, outer });
             Error::collect(parallel::map(isolated, weight, check))?;
         }
         self.dominance_failure.take_if(|_| is_isolated).map_or(Ok(()), Err)
@@ -142,13 +141,7 @@ impl<'a> Verifier<'a> {
         block.ops().for_each(|op| op.results().for_each(|result| self.visible[result.index()] = false));
     }
 
-    fn block<'b>(
-        &mut self,
-        owner: OpRef,
-        region: RegionRef,
-        block: BlockRef<'b>,
-        isolated: &mut Vec<OpRef<'b>>,
-    ) -> Result {
+    fn block(&mut self, owner: OpRef, region: RegionRef, block: BlockRef, isolated: &mut Vec<Op>) -> Result {
         let ir = block.ir;
         let may_be_open = !ir.has_many_blocks(region.id) && owner.def().might_have(Traits::NO_TERMINATOR);
         let Some(last) = block.last() else {
@@ -161,7 +154,7 @@ impl<'a> Verifier<'a> {
                 self.check_dominance(op, position);
             }
             if ir.inner(op.id).is_some() {
-                isolated.push(op);
+                isolated.push(op.id);
             } else if op.id != last.id && !op.successors().is_empty() {
                 return Err(with_current_op(
                     op.bare_error("operation with block successors must terminate its parent block"),

@@ -26,17 +26,18 @@ pub(super) fn verify_symbol(op: OpRef) -> Result {
 
 /// Checks that the table's names are unique, then lets the ops in its scope check the symbols they name.
 pub(super) fn verify_table(table: OpRef) -> Result {
-    let members: Vec<_> = table.children().collect();
-    for member in &members {
+    for member in table.children() {
         let Some(name) = member.symbol_name() else { continue };
         if let Some(first) = table.member(name).filter(|first| first.id != member.id) {
             let error = member.bare_error(format_args!("redefinition of symbol named '{name}'"));
-            return Err(with_current_op(error.note(first.loc(), "see existing symbol definition here"), *member));
+            return Err(with_current_op(error.note(first.loc(), "see existing symbol definition here"), member));
         }
     }
-    let own = members.iter().filter(|member| !member.def().has(Traits::SYMBOL_TABLE));
-    let weight = own.filter_map(|member| member.ir.inner(member.id)).map(Body::op_limit).sum();
-    parallel::map(members, weight, verify_uses).into_iter().collect()
+    let Some(first) = table.children().next() else { return Ok(()) };
+    let own = table.children().filter(|member| !member.def().has(Traits::SYMBOL_TABLE));
+    let weight = Body::workload(own.filter_map(|member| member.ir.inner(member.id)));
+    let members = table.children().map(|member| member.id).collect();
+    parallel::map(members, weight, |id| verify_uses(first.with(id))).into_iter().collect()
 }
 
 fn verify_uses(op: OpRef) -> Result {

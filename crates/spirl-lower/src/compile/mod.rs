@@ -27,7 +27,7 @@ pub use self::steps::simplify_for_interpreter;
 pub use self::targets::Target;
 pub use crate::gpu::target_of;
 use crate::lowering::{self, Illegal, Lowering};
-use crate::passes::ALL_PATTERNS;
+use crate::passes::all_patterns;
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +96,7 @@ fn lower(mut unit: Module, target: &'static TargetEnv, options: &Options) -> Res
         illegal: Illegal::Everything,
         ..Default::default()
     };
-    let lowering = convert(Lowering::new(options, target, ALL_PATTERNS, &unit.resources), &mut body, &owner)?;
+    let lowering = convert(Lowering::new(options, target, all_patterns(), &unit.resources), &mut body, &owner)?;
     if is_careful {
         float_controls::request(&mut body, &kernels, &types, target);
     }

@@ -23,7 +23,7 @@ pub(super) struct Census {
 
 impl Census {
     fn of(ir: &Body) -> Self {
-        let mut census = Self::default();
+        let mut census = Self { defs: HashSet::with_capacity(56), ..Self::default() };
         let mut note = |ty: Type| {
             if ty != Type::F32 && ty != Type::I32 && ty != Type::INDEX {
                 census.types.insert(ty);

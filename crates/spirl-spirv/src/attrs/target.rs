@@ -103,26 +103,46 @@ enumeration! {
 }
 
 /// The extensions that each version made part of the core.
-const ABSORBED: &[(Version, &str)] = &[
+const ABSORBED: &[(Version, &[Extension])] = &[
     (
         Version(3),
-        "SPV_KHR_shader_draw_parameters SPV_KHR_16bit_storage SPV_KHR_device_group SPV_KHR_multiview \
-        SPV_KHR_storage_buffer_storage_class SPV_KHR_variable_pointers",
+        &[
+            Extension::SPV_KHR_shader_draw_parameters,
+            Extension::SPV_KHR_16bit_storage,
+            Extension::SPV_KHR_device_group,
+            Extension::SPV_KHR_multiview,
+            Extension::SPV_KHR_storage_buffer_storage_class,
+            Extension::SPV_KHR_variable_pointers,
+        ],
     ),
     (
         Version(4),
-        "SPV_KHR_no_integer_wrap_decoration SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1 \
-        SPV_KHR_float_controls",
+        &[
+            Extension::SPV_KHR_no_integer_wrap_decoration,
+            Extension::SPV_GOOGLE_decorate_string,
+            Extension::SPV_GOOGLE_hlsl_functionality1,
+            Extension::SPV_KHR_float_controls,
+        ],
     ),
     (
         Version(5),
-        "SPV_KHR_8bit_storage SPV_EXT_descriptor_indexing SPV_EXT_shader_viewport_index_layer \
-        SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer SPV_KHR_vulkan_memory_model",
+        &[
+            Extension::SPV_KHR_8bit_storage,
+            Extension::SPV_EXT_descriptor_indexing,
+            Extension::SPV_EXT_shader_viewport_index_layer,
+            Extension::SPV_EXT_physical_storage_buffer,
+            Extension::SPV_KHR_physical_storage_buffer,
+            Extension::SPV_KHR_vulkan_memory_model,
+        ],
     ),
     (
         Version(6),
-        "SPV_KHR_non_semantic_info SPV_KHR_integer_dot_product SPV_KHR_terminate_invocation \
-        SPV_EXT_demote_to_helper_invocation",
+        &[
+            Extension::SPV_KHR_non_semantic_info,
+            Extension::SPV_KHR_integer_dot_product,
+            Extension::SPV_KHR_terminate_invocation,
+            Extension::SPV_EXT_demote_to_helper_invocation,
+        ],
     ),
 ];
 
@@ -177,8 +197,8 @@ impl TargetEnv {
             Capability::TensorsARM => &[Capability::Int8],
             _ => capability.implied(),
         });
-        let absorbed = ABSORBED.iter().filter(|entry| entry.0 <= vce.version).flat_map(|entry| entry.1.split(' '));
-        let mut extensions: Vec<_> = absorbed.filter_map(Extension::named).chain(vce.extensions.clone()).collect();
+        let absorbed = ABSORBED.iter().filter(|entry| entry.0 <= vce.version).flat_map(|entry| entry.1);
+        let mut extensions: Vec<_> = absorbed.chain(&vce.extensions).copied().collect();
         capabilities.sort_unstable();
         extensions.sort_unstable();
         let (api, vendor, device_type) = (ClientApi::Unknown, Vendor::Unknown, DeviceType::Unknown);

@@ -173,7 +173,9 @@ impl Function<'_, '_> {
             return self.forward(op.result(0), same);
         }
         if row.has_result {
-            words.extend(if row.has_type { Some(self.module.type_id(op.result_type())?) } else { None });
+            if row.has_type {
+                words.push(self.module.type_id(op.result_type())?);
+            }
             words.push(self.id(op.result(0)));
         }
         if !instruction.table.is_core() {
@@ -238,8 +240,9 @@ impl Function<'_, '_> {
         let slot = |index: usize| slots.get(index).copied().flatten();
         for &step in steps {
             match step {
-                Step::Value => words.extend(values.next().map(|&value| self.id(value))),
-                Step::Values => words.extend(values.by_ref().map(|&value| self.id(value))),
+                // Pushing a few words is quicker than extending by them.
+                Step::Value => values.next().into_iter().for_each(|&value| words.push(self.id(value))),
+                Step::Values => values.by_ref().for_each(|&value| words.push(self.id(value))),
                 Step::Constant(at, kind) => {
                     words.push(self.module.word_id(slot(at).and_then(|it| kind.def.value(it)).unwrap_or(0))?)
                 }

@@ -40,13 +40,19 @@ pub fn export_with_lines(op: OpRef, source: Option<&Source>) -> Result<Vec<u32>>
     let mut exporter = Exporter::new(&op, vce, source);
     // The functions are nearly all of a binary, so the rest is put around them where they are.
     let words_per_op = 4;
+    for section in [Section::Names, Section::Decorations, Section::Globals] {
+        exporter.sections[section as usize].reserve(256);
+    }
     exporter.sections[Section::Functions as usize].reserve(words_per_op * op.ir.inner(op.id).map_or(0, Body::weight));
     exporter.module(vce)?;
     let header = [MAGIC, 0x1_0000 | u32::from(vce.version.0) << 8, GENERATOR, exporter.bound, 0];
     let mut words = std::mem::take(&mut exporter.sections[Section::Functions as usize]);
     let (before, after) = exporter.sections.split_at(Section::Functions as usize);
     words.reserve_exact(header.len() + exporter.sections.iter().map(Vec::len).sum::<usize>());
-    words.splice(..0, [&header[..], &before.concat()].concat());
+    let (head, length) = ([&header[..], &before.concat()].concat(), words.len());
+    words.resize(length + head.len(), 0);
+    words.copy_within(..length, head.len());
+    words[..head.len()].copy_from_slice(&head);
     words.extend(after.concat());
     Ok(words)
 }
@@ -130,8 +136,8 @@ impl<'a> Exporter<'a> {
             bound: 1,
             sections: Default::default(),
             types: types::Types::default(),
-            constants: HashMap::new(),
-            unique: HashMap::new(),
+            constants: HashMap::with_capacity(56),
+            unique: HashMap::with_capacity(56),
             symbols: HashMap::new(),
             promised: HashMap::new(),
             allows_forward_references: false,
@@ -175,7 +181,8 @@ impl<'a> Exporter<'a> {
 
     /// The id of the global instruction with these operands, which is written only once. Its id goes at `id_at`.
     fn unique(&mut self, opcode: u32, id_at: usize, operands: &[u32], apart: Option<Type>) -> Result<(u32, bool)> {
-        let key = (std::iter::once(opcode).chain(operands.iter().copied()).collect(), apart);
+        let mut key = (Words::from_slice(operands), apart);
+        key.0.push(opcode);
         if let Some(&id) = self.unique.get(&key) {
             return Ok((id, false));
         }

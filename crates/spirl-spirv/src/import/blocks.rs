@@ -43,7 +43,7 @@ struct Assembly<'a, 'g> {
 }
 
 pub fn build(globals: &Globals, span: &FunctionSpan, ir: &mut Body, op: &OpRef) -> Result {
-    ir.reserve(span.len() * 3 / 2);
+    ir.reserve(span.len() * 3 / 2, 0);
     let is_shader = op
         .outer
         .and_then(|module| Vce::of(module.attr("vce_triple")))

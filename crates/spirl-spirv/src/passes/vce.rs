@@ -27,6 +27,8 @@ struct Deduction<'a> {
     vce: Vce,
     /// The types that have been looked at, and whether that was for an op that only moves them.
     seen: HashSet<(Type, bool)>,
+    /// The kinds of op that have been seen on common types alone, each with the address of its decorations.
+    plain_ops: HashSet<(&'static OpDef, *const (Sym, Attr))>,
     unmet: Option<Need>,
 }
 
@@ -38,7 +40,8 @@ fn run(pass: &mut Pass) -> Result {
     let target = own_target.as_ref().or(TargetEnv::find(module));
     let target = target.ok_or_else(|| module.bare_error("missing 'spirv.target_env' attribute"))?;
     let vce = declared.cloned().unwrap_or_default();
-    let mut deduction = Deduction { target, is_open: declared.is_some(), vce, seen: HashSet::new(), unmet: None };
+    let (seen, plain_ops) = (HashSet::with_capacity(28), HashSet::with_capacity(56));
+    let mut deduction = Deduction { target, is_open: declared.is_some(), vce, seen, plain_ops, unmet: None };
     let ops = pass.ir.first_block().into_iter().flat_map(|block| pass.ir.ops(block));
     ops.map(|id| OpRef { ir: pass.ir, id, outer: Some(pass.op) })
         .chain([module])
@@ -56,8 +59,10 @@ impl Deduction<'_> {
         if !op.ir.is_plain(op.id) && !op.is(&MODULE) {
             op.children().try_for_each(|child| self.op(child))?;
         }
-        op_needs(op, &mut |need| self.add(need));
-        op.operands().iter().copied().chain(op.results()).for_each(|value| self.value(op, op.ty(value)));
+        if !self.is_repeat(op) {
+            op_needs(op, &mut |need| self.add(need));
+            op.operands().iter().copied().chain(op.results()).for_each(|value| self.value(op, op.ty(value)));
+        }
         if op.def().has(Traits::SYMBOL.and(Traits::OPTIONAL_SYMBOL)) {
             let signature = op.signature().into_iter().flat_map(|it| it.inputs.iter().chain(&it.results).copied());
             signature.chain(variable_type(op)).chain(referenced_type(op)).for_each(|ty| self.value(op, ty));
@@ -68,6 +73,15 @@ impl Deduction<'_> {
             _ => "none allowed in target environment".into(),
         };
         Err(op.bare_error(format_args!("'{}' requires {need} but {lack}", op.name())))
+    }
+
+    /// Whether `op` is plain arithmetic like an earlier op, and so needs nothing more.
+    #[inline]
+    fn is_repeat(&mut self, op: OpRef) -> bool {
+        let is_common = |value| needs_nothing(op.ty(value));
+        let (def, decorations) = (op.def(), op.discardable_attrs());
+        let is_plain = op.operands().iter().copied().all(is_common) && op.results().all(is_common);
+        is_plain && (def.attrs.is_empty() || def == &CONSTANT) && !self.plain_ops.insert((def, decorations.as_ptr()))
     }
 
     #[inline]
@@ -115,7 +129,6 @@ impl Deduction<'_> {
         }
         let allowed = self.target.version();
         // A target that has a capability has the extension that brings it, listed or not.
-
         for (capability, row) in self.vce.capabilities.clone().into_iter().filter_map(|it| Some((it, it.row()?))) {
             let has_extension = row.extensions.iter().any(|it| self.vce.extensions.contains(it));
             let offered = row.extensions.iter().copied().find(|&it| self.target.has_extension(it));

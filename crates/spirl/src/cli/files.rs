@@ -1,10 +1,13 @@
 //! Reading the input, and writing the output so that a failure leaves an existing file as it was.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 use spirl::ir::parse::{ParseOptions, parse};
 use spirl::ir::{self, Context, Module, Source};
 
@@ -20,17 +23,36 @@ pub fn display_name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
+/// The size from which a file is mapped. Copying it would take a tenth of the time, and stay in memory.
+const LARGE_FILE: u64 = 1 << 20;
+
 /// The bytes of a file, or of standard input.
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let read = if is_standard(path) { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
-    read.map_err(|error| format!("cannot open input file '{}': {error}", display_name(path)).into())
+    read.map_err(|error| cannot_open(path, &error))
+}
+
+fn cannot_open(path: &Path, error: &io::Error) -> Failure {
+    format!("cannot open input file '{}': {error}", display_name(path)).into()
+}
+
+/// A mapping of the file at `path` for the rest of the process, and a way to drop parts of it from memory.
+#[allow(unsafe_code)]
+fn map(path: &Path) -> io::Result<(&'static [u8], impl Fn(Range<usize>) + Send + Sync + use<>)> {
+    // SAFETY: as for any compiler, the input must not change during the run. Output replaces a file, never rewrites it.
+    let mapping: &Mmap = Box::leak(Box::new(unsafe { MmapOptions::new().populate().map(&fs::File::open(path)?) }?));
+    // SAFETY: pages of a file that are dropped come back unchanged when they are next read.
+    let evict = |bytes: Range<usize>| unsafe {
+        _ = mapping.unchecked_advise_range(UncheckedAdvice::DontNeed, bytes.start, bytes.len());
+    };
+    Ok((mapping, evict))
 }
 
 /// What a tool reads: MLIR text, or a SPIR-V binary, whose source then has a name and no text.
 pub struct Input {
     pub source: Arc<Source>,
-    pub binary: Option<Vec<u8>>,
+    pub binary: Option<Cow<'static, [u8]>>,
 }
 
 impl Input {
@@ -43,9 +65,15 @@ impl Input {
 
 /// The contents of a file, or of standard input: a binary if it starts as one or `is_binary` says so.
 pub fn read_input(path: &Path, is_binary: bool) -> Result<Input, Failure> {
-    let mut text = read(path)?;
+    let is_large = !is_standard(path) && fs::metadata(path).is_ok_and(|file| file.len() >= LARGE_FILE);
+    let mapped = is_large.then(|| map(path)).transpose().map_err(|error| cannot_open(path, &error))?;
+    let mut text = mapped.as_ref().map_or_else(|| read(path).map(Cow::from), |mapped| Ok(mapped.0.into()))?;
     let binary = (is_binary || spirl::spirv::is_binary(&text)).then(|| std::mem::take(&mut text));
-    Ok(Input { source: Arc::new(Source::from_bytes(&display_name(path), text)?), binary })
+    let mut source = Source::from_bytes(&display_name(path), text)?;
+    if let Some((_, evict)) = mapped {
+        source = source.with_eviction(evict);
+    }
+    Ok(Input { source: Arc::new(source), binary })
 }
 
 /// The verified module in a file of MLIR or SPIR-V.

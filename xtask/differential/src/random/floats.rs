@@ -43,7 +43,13 @@ impl Writer {
 
 fn rounded(w: &mut Writer, ty: Type) -> Option<Name> {
     let (name, x, y) = (w.word("addf addf subf mulf mulf divf remf"), w.value(ty), w.value(ty));
-    let result = op!(w, "arith.{name} {x}, {y} : {ty}");
+    let mut result = op!(w, "arith.{name} {x}, {y} : {ty}");
+    if name == "divf" && w.case.is_portable {
+        // Lavapipe takes a constant zero over anything for a positive zero.
+        let zero = w.splat(ty, 0.0);
+        let is_zero = op!(w, "arith.cmpf oeq, {x}, {zero} : {ty}");
+        result = w.select(&is_zero, &x, &result, ty);
+    }
     Some(w.flushed(result, ty))
 }
 
