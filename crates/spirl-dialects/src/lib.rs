@@ -16,7 +16,7 @@ pub mod tensor;
 pub mod ub;
 pub mod vector;
 
-use spirl_ir::Dialect;
+use spirl_ir::{Dialect, OpRef, Result};
 use spirl_pass::PassDef;
 
 /// The dialects of this crate.
@@ -50,3 +50,8 @@ pub static PASSES: &[&PassDef] = &[
     &scf::LIFT_CF_TO_SCF,
     &scf::LOOP_INVARIANT_CODE_MOTION,
 ];
+
+/// Fails at `op` unless `holds`. Unlike `ensure!`, it leaves the op's name out of the message.
+fn demand(op: OpRef, holds: bool, message: impl std::fmt::Display) -> Result {
+    if holds { Ok(()) } else { Err(op.bare_error(message)) }
+}

@@ -257,6 +257,18 @@ impl<'e> Expr<'e> {
         if self.ty.element() == element { self } else { self.e.op(def, &[self], self.ty.with_element(element)) }
     }
 
+    /// This integer with elements of the integer type `element`, extended as `signed` says if those are wider.
+    pub fn resized(self, element: Type, signed: bool) -> Self {
+        let width = element.storage_width();
+        // A conversion must change the width, and `UConvert` cannot give a signed type.
+        match (signed, matches!(element.as_integer(), Some((_, Signedness::Signed)))) {
+            _ if width == self.width() => self.bitcast(element),
+            (false, false) => self.convert(&spirv::U_CONVERT, element),
+            (false, true) if width > self.width() => self.convert(&spirv::U_CONVERT, Type::int(width)).bitcast(element),
+            _ => self.convert(&spirv::S_CONVERT, element),
+        }
+    }
+
     /// The same bits with elements of type `element`.
     pub fn bitcast(self, element: Type) -> Self {
         self.convert(&spirv::BITCAST, element)

@@ -10,7 +10,7 @@ use spirl_ir::prelude::*;
 use spirl_pass::convert::{Conversion, Converted, Legality, Pattern, Refusal, failed_to_legalize};
 use spirl_pass::greedy::Table;
 use spirl_spirv::TargetEnv;
-use spirl_spirv::{self as spirv, BuiltIn, Capability};
+use spirl_spirv::{self as spirv, BuiltIn, Capability, MemorySemantics};
 
 use crate::memref::{Buffer, Layout};
 use crate::{Cv, Row};
@@ -34,6 +34,8 @@ pub struct Options {
     pub fast_math: bool,
     /// The element types whose buffers must hold words, for atomics that only words have.
     pub stored_as_words: Few<Type>,
+    /// Whether the module is under the Vulkan memory model, where an access says that others may see it.
+    pub vulkan_memory: bool,
     /// The ops that must be converted.
     pub illegal: Illegal,
 }
@@ -60,6 +62,7 @@ impl Default for Options {
             is_complete: false,
             fast_math: false,
             stored_as_words: Few::new(),
+            vulkan_memory: false,
             illegal: Illegal::Nothing,
         }
     }
@@ -89,6 +92,13 @@ impl Setting {
     /// The fast-math flags that hold for `op`.
     pub fn allowed(&self, op: OpRef) -> FastMath {
         if self.options.fast_math { FastMath::FAST } else { FastMath::of(op) }
+    }
+
+    /// The semantics that order the accesses to these kinds of `memory` before an op with those after it.
+    pub fn ordering(&self, memory: u32) -> Attr {
+        let published = MemorySemantics::MakeAvailable.0 | MemorySemantics::MakeVisible.0;
+        let published = if self.options.vulkan_memory { published } else { 0 };
+        MemorySemantics(MemorySemantics::AcquireRelease.0 | memory | published).attr()
     }
 
     /// Whether `compile` must make up for what a shader's instruction leaves open: `allowed` lacks the `excuse`.

@@ -29,7 +29,7 @@ static ALL_PATTERNS: &[&[Row]] = &[
     control::CF_PATTERNS,
     control::FUNC_PATTERNS,
     control::UB_PATTERNS,
-    crate::gpu::PATTERNS,
+    crate::gpu::PATTERNS, crate::gpu::MATRIX_PATTERNS,
     math::CALL_PATTERNS,
     math::PATTERNS,
     memref::PATTERNS,
@@ -129,7 +129,7 @@ fn convert_all(pass: &mut Pass) -> Result {
     run(pass, ALL_PATTERNS)
 }
 
-/// Converts a copy of each GPU module. It goes inside the module if `nests`, or by default if that lists its target.
+/// Converts a copy of each GPU module. It goes inside the module if `nests`, or by default for OpenCL.
 fn convert_gpu_modules(pass: &mut Pass, nests: Option<bool>) -> Result {
     let options = Options { maps_spaces: true, illegal: Illegal::Everything, ..options(pass) };
     convert_modules_in(
@@ -137,8 +137,12 @@ fn convert_gpu_modules(pass: &mut Pass, nests: Option<bool>) -> Result {
         pass.op,
         &|module, body| {
             let target = crate::gpu::target_of(*module).unwrap_or_else(|| TargetEnv::lookup(*module));
-            for_each_body(body, module, &|b| crate::compile::expand_all_reduces(b, target))?;
-            convert(Lowering::new(options.clone(), target, all_patterns(), pass.resources), body, module)
+            // Vulkan has no instruction for a reduction across a workgroup.
+            if target.has(Capability::Shader) {
+                for_each_body(body, module, &|b| crate::compile::expand_all_reduces(b, target))?;
+            }
+            let options = Options { vulkan_memory: crate::gpu::needs_vulkan_memory(body, target), ..options.clone() };
+            convert(Lowering::new(options, target, all_patterns(), pass.resources), body, module)
         },
         nests,
     )
@@ -158,7 +162,7 @@ fn convert_modules_in(
         let (module, mut body) = (OpRef { ir, id, outer: Some(owner) }, ir.inner(id).cloned().unwrap_or_default());
         let lowering = lower(&module, &mut body)?;
         let has_stubs = nests.is_none() && lowering.target.has(Capability::Kernel);
-        let nests = nests.unwrap_or(has_stubs || crate::gpu::listed_target(module).is_some());
+        let nests = nests.unwrap_or(has_stubs);
         Ok((crate::gpu::module_attrs(module, &lowering), body, nests, has_stubs))
     });
     for (module, (attrs, body, nests, has_stubs)) in

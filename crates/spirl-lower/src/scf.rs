@@ -3,11 +3,11 @@
 use spirl_dialects::scf;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{self as spirv, StorageClass};
 
 use crate::expr::{Expr, emit};
 use crate::{Cv, Row};
-use spirl_spirv::types::pointer;
 
 /// The patterns for `scf`.
 pub static PATTERNS: &[Row] = &[(&scf::IF, lower_if), (&scf::FOR, lower_for), (&scf::WHILE, lower_while)];
@@ -33,7 +33,12 @@ fn store(cv: &mut Cv, variables: &[(Value, Type)], values: &[Value]) {
 /// Ends `construct` with the block `merge`, then loads the results of `op` after it.
 fn finish(cv: &mut Cv, op: OpRef, construct: Op, merge: Block, variables: &[(Value, Type)]) -> Converted {
     close(cv, construct, merge);
-    let results: Few<_> = variables.iter().map(|&(variable, ty)| cv.value(&spirv::LOAD, &[variable], ty)).collect();
+    let mut results: Few<_> = variables.iter().map(|&(variable, _)| variable).collect();
+    for index in 0..results.len() {
+        // MLIR loads those of an `scf.while` from the last.
+        let index = if op.is(&scf::WHILE) { results.len() - 1 - index } else { index };
+        results[index] = cv.value(&spirv::LOAD, &[results[index]], variables[index].1);
+    }
     cv.replace(op, &results)
 }
 

@@ -85,7 +85,10 @@ impl Setting {
             },
             TypeKind::MemRef(_) => self.buffer(ty).map(|buffer| buffer.pointer),
             _ if types::is_own(ty) => Ok(ty),
-            _ => refuse(format_args!("SPIR-V has no type like {ty}")),
+            _ => match ty.downcast() {
+                Some(matrix) => self.matrix_type(matrix),
+                None => refuse(format_args!("SPIR-V has no type like {ty}")),
+            },
         }
     }
 

@@ -4,7 +4,7 @@ use spirl_ir::prelude::*;
 
 use super::validity::{is_dimension, is_symbol};
 use super::*;
-use crate::memref::checks::demand;
+use crate::demand;
 use crate::mixed::dynamic_count;
 use crate::vector::integers;
 
@@ -27,7 +27,7 @@ pub(super) fn function(op: OpRef) -> Result {
     }
     ensure!(map.results.len() == 1, op, "mapping must produce one value");
     let varies = operands[map.dims as usize..].iter().any(|&value| !is_symbol(op, value) && is_dimension(op, value));
-    demand(op, !varies, format_args!("dimensional operand cannot be used as a symbol"))
+    demand(op, !varies, "dimensional operand cannot be used as a symbol")
 }
 
 pub(super) fn basis(op: OpRef) -> Result {

@@ -218,8 +218,5 @@ pub(super) fn decided_condition(b: &mut Builder, op: Op) -> Option<()> {
     let answers: Few<_> = set.constraints.results.iter().zip(&set.is_equality).map(holds).collect();
     let fails = answers.contains(&Some(false));
     require!(fails || !answers.contains(&None));
-    match b.entry_of(op, fails.into()) {
-        Some(block) => crate::memref::replace_with_block(b, op, block),
-        None => b.replace(op, &[]),
-    }
+    crate::scf::replace_with_region(b, op, fails.into(), &[])
 }

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use spirl_ir::prelude::*;
+use spirl_ir::print::Quoted;
 
 use super::{BITCAST, EXTF, EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, SCALING_EXTF, SCALING_TRUNCF, TRUNCF, TRUNCI};
 
@@ -38,8 +39,12 @@ pub(super) fn cast(op: OpRef) -> Result {
     let encoding = |ty: Type| ty.as_tensor().and_then(|tensor| tensor.encoding);
     let containers_fit =
         !from.is_shaped() || discriminant(from.kind()) == discriminant(to.kind()) && encoding(from) == encoding(to);
-    ensure!(elements_fit && containers_fit, op, "operand type '{from}' and result type '{to}' are cast incompatible");
-    Ok(())
+    if elements_fit && containers_fit {
+        return Ok(());
+    }
+    let (operands, plural) = (op.operand_types(), if op.operands().len() > 1 { "s" } else { "" });
+    Err(op
+        .error(format_args!("operand type{plural} {} and result type '{to}' are cast incompatible", Quoted(&operands))))
 }
 
 pub(super) fn has_fitting_condition(op: OpRef) -> bool {

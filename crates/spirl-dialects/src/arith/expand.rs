@@ -30,14 +30,10 @@ fn run(pass: &mut Pass) -> Result {
 /// Rewrites, in one body, rounded divisions, minima and maxima, scaling conversions, and conversions of `formats`.
 pub fn expand(b: &mut Builder, formats: &[FloatKind]) -> Result {
     rewrite_deeply(b, |b, op| {
-        let has_failed = |b: &Builder, cause| illegal(b.view(op), cause);
-        match expand_division(b, op).or_else(|| expand_extreme(b, op)) {
-            Some(value) => Ok(Some([value][..].into())),
-            None => expand_scaling(b, op)
-                .or_else(|| expand_conversion(b, op, formats))
-                .map(|value| value.map(|value| [value][..].into()).map_err(|cause| has_failed(b, cause)))
-                .transpose(),
-        }
+        let simple = expand_division(b, op).or_else(|| expand_extreme(b, op)).map(Ok);
+        let expanded = simple.or_else(|| expand_scaling(b, op)).or_else(|| expand_conversion(b, op, formats));
+        let value = expanded.transpose().map_err(|cause| illegal(b.view(op), cause))?;
+        Ok(value.map(|value| [value][..].into()))
     })
 }
 

@@ -25,6 +25,15 @@ pub(super) fn expand_scaling(b: &mut Builder, op: Op) -> Option<Expanded> {
     let widens = b.is(op, &SCALING_EXTF);
     require!(widens || b.is(op, &SCALING_TRUNCF));
     let (input, mut scale, result) = (b.operand(op, 0), b.operand(op, 1), b.result_type(op).element());
+    match (b.ty(input), b.ty(scale).is_shaped()) {
+        (ty, false) if ty.is_vector() => {
+            scale = b.value(&crate::vector::BROADCAST, &[scale], ty.with_element(b.ty(scale)))
+        }
+        (ty, is_shaped) if ty.is_shaped() != is_shaped => {
+            return Some(Err("its scale must have the shape of its operand"));
+        }
+        _ => {}
+    }
     if b.ty(scale).element().width() >= Some(16) {
         scale = convert(b, op, scale, Type::float(F8E8M0FNU));
     }

@@ -79,7 +79,8 @@ static TO_OR_FROM_INDEX: OpSpec = CAST
     .operands(&[one("in", INDEX_CASTABLE)])
     .results(&[one("out", INDEX_CASTABLE)])
     .rewrites(&[cast_rewrites::index_round_trip, cast_rewrites::index_of_extension]);
-static SCALING_CAST: OpSpec = FLOAT_CAST.operands(&[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)]);
+static SCALING_CAST: OpSpec =
+    FLOAT_CAST.operands(&[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)]).without(Traits::SAME_SHAPES);
 const OPTIONAL_FAST_MATH: AttrDef = optional_attr("fastmath", FAST_MATH_FLAGS);
 const ROUNDING: AttrDef = optional_attr("roundingmode", RoundingMode::ATTR);
 

@@ -43,7 +43,7 @@ pub struct WideIntegers {
 impl WideIntegers {
     /// Rewrites `ir`, the body of `owner`, and the bodies in it. The attributes of `owner` itself stay as they are.
     ///
-    /// It covers `arith`, the integer ops of `math`, `scf`, `cf`, `func`, `ub`, `gpu.func` and `gpu.return`,
+    /// It covers `arith`, the integer ops of `math`, the casts of `index`, `scf`, `cf`, `func`, `ub`, `gpu.func` and `gpu.return`,
     /// and with `in_memory` the ops of `memref` but for atomic ones. The values of a global gain a dimension for their halves.
     /// A wide value at any other op is an error.
     pub fn emulate(self, ir: &mut Body, owner: &OpRef) -> Result {

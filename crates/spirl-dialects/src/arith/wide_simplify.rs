@@ -5,7 +5,7 @@ use spirl_ir::prelude::*;
 use super::IntPredicate::{Eq, Ne, Slt, Uge, Ult};
 use super::expand::{cast, compare_with, float_constant, with_constant};
 use super::*;
-use crate::{cf, math, scf, tensor};
+use crate::{cf, index, math, scf, tensor};
 
 /// Builds the results of `op`, which has a wide operand or result, if it is one of the harder ops.
 pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>> {
@@ -18,6 +18,10 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
         [lower, ..] if def == &scf::FOR && b.ty(lower).width() > Some(half) => Some(count_with_while(b, op)),
         [flag, ..] if def == &cf::SWITCH && b.ty(flag).width() > Some(half) => switch_on_number(b, op, half),
         [table, ..] if def == &tensor::EXTRACT => one(look_up(b, op, table, half)?),
+        [x] if def == &index::CASTS || def == &index::CASTU => {
+            require!([b.ty(x), b.result_type(op)].iter().any(|ty| ty.is_signless()));
+            one(b.value(if def == &index::CASTS { &INDEX_CAST } else { &INDEX_CASTUI }, &[x], b.result_type(op)))
+        }
         [x] if def == &SITOFP => {
             let zero = splat(b, b.ty(x), 0);
             let (is_negative, negated) = (cmpi(b, Slt, x, zero), b.apply(&SUBI, &[zero, x]));

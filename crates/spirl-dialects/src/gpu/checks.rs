@@ -5,11 +5,7 @@ use spirl_ir::prelude::*;
 
 use super::kernel::leading_arguments;
 use super::*;
-
-/// Fails at `op`, without its name, unless the condition holds.
-fn demand(condition: bool, op: OpRef, message: impl std::fmt::Display) -> Result {
-    if condition { Ok(()) } else { Err(op.bare_error(message)) }
-}
+use crate::demand;
 
 pub(super) fn dialect_attr(op: OpRef, name: Sym, value: Attr) -> Result {
     let name = name.as_str();
@@ -18,7 +14,7 @@ pub(super) fn dialect_attr(op: OpRef, name: Sym, value: Attr) -> Result {
         ensure!(op.array_attr(name).len() == 3, op, "{name} must contain exactly 3 elements");
     }
     let is_misplaced = name == CONTAINER_MODULE && value == Attr::unit() && !op.is(&builtin::MODULE);
-    demand(!is_misplaced, op, format_args!("expected '{name}' attribute to be attached to 'builtin.module'"))
+    demand(op, !is_misplaced, format_args!("expected '{name}' attribute to be attached to 'builtin.module'"))
 }
 
 fn verify_attributions(op: OpRef) -> Result {
@@ -134,23 +130,23 @@ fn reduction_fits(op: OpRef) -> Result {
     let (Some(kind), ty) = (op.attr("op").and_then(Reduction::of), op.result_type()) else { return Ok(()) };
     let fits =
         matches!(kind, Add | Mul) || matches!(kind, MinNumF | MaxNumF | MinimumF | MaximumF) == ty.element().is_float();
-    demand(fits, op, format_args!("`{}` reduction operation is not compatible with type '{ty}'", kind.name()))
+    demand(op, fits, format_args!("`{}` reduction operation is not compatible with type '{ty}'", kind.name()))
 }
 
 pub(super) fn all_reduce(op: OpRef) -> Result {
     let (body, ty) = (op.region(0), op.result_type());
-    demand(body.is_empty() == op.attr("op").is_some(), op, "expected either an op attribute or a non-empty body")?;
+    demand(op, body.is_empty() == op.attr("op").is_some(), "expected either an op attribute or a non-empty body")?;
     if body.is_empty() {
         return reduction_fits(op);
     }
-    demand(body.arguments().len() == 2, op, "expected two region arguments")?;
-    demand(body.argument_types()[..] == [ty, ty], op, "incorrect region argument type")?;
+    demand(op, body.arguments().len() == 2, "expected two region arguments")?;
+    demand(op, body.argument_types()[..] == [ty, ty], "incorrect region argument type")?;
     let yields = body.blocks().filter_map(BlockRef::last).filter(|end| end.is(&YIELD));
     for end in yields.clone() {
-        demand(end.operands().len() == 1, op, "expected one gpu.yield operand")?;
-        demand(end.operand_type(0) == ty, op, "incorrect gpu.yield type")?;
+        demand(op, end.operands().len() == 1, "expected one gpu.yield operand")?;
+        demand(op, end.operand_type(0) == ty, "incorrect gpu.yield type")?;
     }
-    demand(yields.count() > 0, op, "expected gpu.yield op in region")
+    demand(op, yields.count() > 0, "expected gpu.yield op in region")
 }
 
 pub(super) fn subgroup_reduce(op: OpRef) -> Result {
@@ -188,15 +184,8 @@ pub(super) fn dynamic_shared_memory(op: OpRef) -> Result {
 
 pub(super) fn alloc(op: OpRef) -> Result {
     let ty = op.result_type();
-    let (found, wanted) = (op.group("dynamicSizes").len(), ty.dims().iter().filter(|&&size| size == DYNAMIC).count());
-    ensure!(found == wanted, op, "incorrect number of dynamic sizes, has {found}, expected {wanted}");
-    let symbols = match ty.as_memref().and_then(|memref| memref.layout).map(Attr::kind) {
-        Some(AttrKind::AffineMap(map)) => map.symbols as usize,
-        Some(AttrKind::Strided(layout)) => {
-            layout.strides.iter().chain([&layout.offset]).filter(|&&n| n == DYNAMIC).count()
-        }
-        _ => 0,
-    };
+    crate::mixed::verify_dynamic_sizes(op, ty, op.group("dynamicSizes").len())?;
+    let symbols = crate::memref::layout::symbol_count(ty);
     ensure!(op.group("symbolOperands").len() == symbols, op, "symbol operand count does not equal memref symbol count");
     Ok(())
 }

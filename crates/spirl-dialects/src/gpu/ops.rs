@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 
 use super::{AsyncToken, BroadcastKind, DIALECT, Dimension, Reduction, ShuffleMode, checks, rewrites, syntax};
+use crate::memref::folds::skip_casts;
 
 fn is_number(ty: Type) -> bool {
     ty.is_signless() || ty.is_float()
@@ -147,6 +148,7 @@ ops! { DIALECT;
         .with(Traits::NO_EFFECT.and(Traits::ELEMENTWISE))
         // Which lane is the first active one depends on where the op stands.
         .speculatable(|op| op.operands().len() == 2)
+        .effects(|op| Effects { reads: op.operands().len() == 1, ..Effects::NONE })
         .types(&[same(&["result", "src"])])
         .format("$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)")
         .verify(checks::broadcast)
@@ -190,7 +192,7 @@ ops! { DIALECT;
         .with(Traits::READS.and(Traits::WRITES))
         .format("custom<Async>(type($asyncToken), $asyncDependencies) $dst `,` $src `:` type($dst) `,` type($src) attr-dict")
         .verify(checks::memcpy)
-        .fold(rewrites::skip_casts)
+        .fold(skip_casts)
         .rewrites(&[rewrites::drop_unread_copy]);
     /// Fills a memref with one value.
     MEMSET "gpu.memset" = ASYNC
@@ -201,7 +203,7 @@ ops! { DIALECT;
             "all of {dst, value} have same element type",
         )])
         .format("custom<Async>(type($asyncToken), $asyncDependencies) $dst `,` $value `:` type($dst) `,` type($value) attr-dict")
-        .fold(rewrites::skip_casts);
+        .fold(skip_casts);
     /// Lets the device reach memory of the host.
     HOST_REGISTER "gpu.host_register" = REGISTRATION;
     /// Undoes `gpu.host_register`.

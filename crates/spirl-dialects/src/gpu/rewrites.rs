@@ -69,18 +69,6 @@ pub(super) fn forward_allocated_sizes(b: &mut Builder, op: Op) -> Option<()> {
     dims.into_iter().map(|(dim, size)| b.replace(dim, &[size])).fold(None, Option::or)
 }
 
-/// Reads a memref through a cast of a ranked one.
-pub(super) fn skip_casts(b: &mut Builder, op: Op) -> Option<Folded> {
-    let source = |value| {
-        let cast = b.defined_by(value, &memref::CAST)?;
-        Some(b.operand(cast, 0)).filter(|&source| b.ty(source).shape().is_some())
-    };
-    let (index, source) =
-        b.operands(op).iter().enumerate().find_map(|(index, &value)| Some((index, source(value)?)))?;
-    b.set_operand(op, index, source);
-    Folded::in_place()
-}
-
 /// Drops a copy into fresh memory that is only freed afterwards.
 pub(super) fn drop_unread_copy(b: &mut Builder, op: Op) -> Option<()> {
     let (target, dependencies) = (b.group(op, "dst")[0], Few::from_slice(b.group(op, "asyncDependencies")));

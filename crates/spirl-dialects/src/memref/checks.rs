@@ -1,10 +1,10 @@
 //! The checks of the ops that make buffers and access them.
 
 use spirl_ir::prelude::*;
-use spirl_ir::print::Quoted;
 
 use super::{GLOBAL, layout};
 use crate::arith::AtomicKind;
+use crate::demand;
 use crate::mixed::verify_dynamic_sizes;
 
 /// Whether the operands after the memref at `position` are one for each of its dimensions.
@@ -105,14 +105,7 @@ pub(super) fn dma_wait(op: OpRef) -> Result {
 pub(super) fn allocation(op: OpRef) -> Result {
     let ty = op.result_type();
     verify_dynamic_sizes(op, ty, op.group("dynamicSizes").len())?;
-    let wanted = match ty.as_memref().and_then(|memref| memref.layout).map(Attr::kind) {
-        Some(AttrKind::AffineMap(map)) => map.symbols as usize,
-        Some(AttrKind::Strided(layout)) => {
-            crate::mixed::dynamic_count(&layout.strides) + usize::from(layout.offset == DYNAMIC)
-        }
-        _ => 0,
-    };
-    let found = op.group("symbolOperands").len();
+    let (found, wanted) = (op.group("symbolOperands").len(), layout::symbol_count(ty));
     ensure!(
         found == wanted,
         op,
@@ -125,11 +118,6 @@ pub(super) fn alloca(op: OpRef) -> Result {
     let has_scope = op.ancestors().any(|holder| holder.def().has(Traits::ALLOCATION_SCOPE));
     ensure!(has_scope, op, "requires an ancestor op with AutomaticAllocationScope trait");
     allocation(op)
-}
-
-/// Fails without the op's name unless `holds`.
-pub(crate) fn demand(op: OpRef, holds: bool, message: std::fmt::Arguments) -> Result {
-    if holds { Ok(()) } else { Err(op.bare_error(message)) }
 }
 
 /// Checks that the first operand and the result, called `roles` in the message, share a memory space.
@@ -171,9 +159,9 @@ pub(super) fn realloc(op: OpRef) -> Result {
 }
 
 pub(super) fn alloca_scope(op: OpRef) -> Result {
-    let (given, results) = (op.region(0).terminator().map(OpRef::operand_types).unwrap_or_default(), op.result_types());
-    ensure!(given == results, op, "returns ({}), but its results are ({})", Quoted(&given), Quoted(&results));
-    Ok(())
+    op.region(0)
+        .terminator()
+        .map_or(Ok(()), |end| crate::scf::verify_edge(op, (end, end.operands()), None, op.results()))
 }
 
 pub(super) fn global(op: OpRef) -> Result {

@@ -22,6 +22,17 @@ pub fn is_identity(ty: Type) -> bool {
         || strided(ty).is_some_and(|layout| layout.offset == 0 && *layout.strides == [1])
 }
 
+/// How many numbers in the layout of a memref type are left for its allocation to give.
+pub fn symbol_count(ty: Type) -> usize {
+    match ty.as_memref().and_then(|memref| memref.layout).map(Attr::kind) {
+        Some(AttrKind::AffineMap(map)) => map.symbols as usize,
+        Some(AttrKind::Strided(layout)) => {
+            mixed::dynamic_count(&layout.strides) + usize::from(layout.offset == DYNAMIC)
+        }
+        _ => 0,
+    }
+}
+
 /// A memref type with the elements and memory space of `ty`, and this shape and layout.
 pub fn relaid(ty: Type, shape: &[i64], layout: Option<Strided>) -> Type {
     Type::memref(shape, ty.element(), layout.map(|layout| Attr::new(AttrKind::Strided(layout))), space(ty))

@@ -1,6 +1,6 @@
 //! The `memref` dialect: buffers, views of them, and access to their elements.
 
-pub(crate) mod checks;
+mod checks;
 pub(crate) mod folds;
 pub mod layout;
 mod ops;
@@ -11,7 +11,6 @@ mod view_checks;
 mod view_rewrites;
 
 pub use ops::*;
-pub(crate) use rewrites::replace_with_block;
 use spirl_ir::prelude::*;
 
 use crate::arith;

@@ -74,13 +74,7 @@ fn is_in_scope(op: OpRef) -> bool {
 pub(super) fn inline_scope(b: &mut Builder, op: Op) -> Option<()> {
     let scope = b.view(op);
     require!(is_in_scope(scope) && is_last(scope) || !scope.children().any(may_allocate));
-    replace_with_block(b, op, b.entry_of(op, 0)?)
-}
-
-/// Replaces `op` with the ops of `block`, one of its own, and its results with what that yields.
-pub(crate) fn replace_with_block(b: &mut Builder, op: Op, block: Block) -> Option<()> {
-    let results = crate::scf::splice(b, block, Position::Before(op), &[]);
-    b.replace(op, &results)
+    crate::scf::replace_with_region(b, op, 0, &[])
 }
 
 /// Moves allocations from a scope to the one around it, if that ends as soon as the ops between them do.

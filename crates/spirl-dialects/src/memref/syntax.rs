@@ -72,17 +72,13 @@ pub(super) fn print_prefetch(p: &mut Printer, op: OpRef) {
     print_hints(p, op);
 }
 
-/// Parses the operands of a `dma_start`. `access` parses the brackets after the memref with the given number.
-pub(crate) fn parse_dma(
-    p: &mut Parser,
-    state: &mut OpState,
-    access: fn(&mut Parser, &mut OpState, usize) -> Result<Vec<ValueUse>>,
-    places: [usize; 3],
-) -> Result {
+pub(super) fn parse_dma_start(p: &mut Parser, state: &mut OpState) -> Result {
+    /// Which operands are the source, the destination and the tag.
+    const MEMREFS: [usize; 3] = [0, 1, 3];
     let mut operands = Vec::new();
     while operands.is_empty() || p.eat(",") {
-        let (operand, which) = (p.operand()?, places.iter().position(|&place| place == operands.len()));
-        operands.push((operand, which, which.map(|which| access(p, state, which)).transpose()?.unwrap_or_default()));
+        let (operand, which) = (p.operand()?, MEMREFS.iter().position(|&place| place == operands.len()));
+        operands.push((operand, which, if which.is_some() { p.operands_in("[]")? } else { Vec::new() }));
     }
     if !matches!(operands.len(), 4 | 6) {
         return Err(p.op_error(state.pos, "expected two stride related operands"));
@@ -97,10 +93,6 @@ pub(crate) fn parse_dma(
         p.add_operand(state, operand, which.map_or(Type::INDEX, |which| types[which]))?;
         p.add_operands_of(state, &indices, Type::INDEX)
     })
-}
-
-pub(super) fn parse_dma_start(p: &mut Parser, state: &mut OpState) -> Result {
-    parse_dma(p, state, |p, _, _| p.operands_in("[]"), [0, 1, 3])
 }
 
 pub(super) fn print_dma_start(p: &mut Printer, op: OpRef) {

@@ -2,9 +2,10 @@
 
 use spirl_ir::prelude::*;
 
-use super::checks::{demand, same_space, same_space_and_elements};
+use super::checks::{same_space, same_space_and_elements};
 use super::layout::{self, is_identity};
 use super::{CAST, Groups, SLICE_LISTS, Slice, groups, permutation};
+use crate::demand;
 use crate::mixed::{self, dynamic_count, size_product, size_sum};
 
 pub(super) fn cast(op: OpRef) -> Result {
@@ -32,7 +33,7 @@ fn lists(op: OpRef, lengths: [usize; 3]) -> Result {
             ),
         )?;
     }
-    for first in usize::from(lengths[0] == 1)..2 {
+    for first in usize::from(lengths[0] == 1 && lists[0].len() == 1)..2 {
         let [(a, found), (b, wanted)] = [first, first + 1].map(|index| (SLICE_LISTS[index].0, lists[index].len()));
         demand(
             op,

@@ -186,7 +186,7 @@ pub(super) fn reduce_return(op: OpRef) -> Result {
 
 pub(super) fn forall(op: OpRef) -> Result {
     let (rank, outputs, arguments) =
-        (op.array_attr("staticUpperBound").len(), op.group("outputs"), op.region(0).argument_types());
+        (op.array_attr("staticLowerBound").len(), op.group("outputs"), op.region(0).argument_types());
     let (results, count) = (op.results().len(), outputs.len());
     ensure!(results == count, op, "produces {results} results, but has only {count} outputs");
     ensure!(arguments.len() == rank + count, op, "region expects {rank} arguments");

@@ -165,7 +165,7 @@ pub(super) fn replace_results(b: &mut Builder, op: Op, kept: &[Value], added: &[
 }
 
 /// Moves the ops of `block` but its terminator to `position`, and returns the terminator's operands.
-pub(crate) fn splice(b: &mut Builder, block: Block, position: Position, arguments: &[Value]) -> Few<Value> {
+pub(super) fn splice(b: &mut Builder, block: Block, position: Position, arguments: &[Value]) -> Few<Value> {
     let end = b.last_op(block).expect("the block has a terminator");
     b.inline_block(block, position, arguments);
     let operands = Few::from_slice(b.operands(end));
@@ -174,7 +174,7 @@ pub(crate) fn splice(b: &mut Builder, block: Block, position: Position, argument
 }
 
 /// Replaces `op` with one run of its region `index`.
-pub(super) fn replace_with_region(b: &mut Builder, op: Op, index: usize, arguments: &[Value]) -> Option<()> {
+pub(crate) fn replace_with_region(b: &mut Builder, op: Op, index: usize, arguments: &[Value]) -> Option<()> {
     let results = b.entry_of(op, index).map(|block| splice(b, block, Position::Before(op), arguments));
     b.replace(op, &results.unwrap_or_default())
 }

@@ -12,7 +12,7 @@ mod syntax;
 mod to_cf;
 
 pub use checks::verify_edge;
-pub(crate) use flow::splice;
+pub(crate) use flow::replace_with_region;
 pub use lift::{LIFT_CF_TO_SCF, structurize};
 pub use ops::*;
 pub use reduce::reduce_to_for_and_if;
@@ -102,20 +102,6 @@ pub fn build_when(b: &mut Builder, condition: Value, then: impl FnOnce(&mut Buil
         then(b);
         Few::new()
     });
-    op
-}
-
-/// A new `scf.while`. `before` returns the condition and then values of the result types, which `after` is given.
-pub fn build_while(
-    b: &mut Builder,
-    inits: &[Value],
-    results: &[Type],
-    before: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
-    after: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
-) -> Op {
-    let op = b.op(&WHILE, inits, results);
-    fill_region(b, (op, 0), &b.types(inits), &CONDITION, before);
-    fill_region(b, (op, 1), results, &YIELD, after);
     op
 }
 

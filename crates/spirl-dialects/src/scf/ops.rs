@@ -4,10 +4,7 @@ use spirl_ir::prelude::*;
 
 use super::flow::{drop_unused, forward_invariants, merge_duplicates};
 use super::{DIALECT, branch_rewrites, checks, loop_rewrites, syntax};
-
-type_constraints! {
-    RANKED_TENSOR "ranked tensor of any type values" = |ty| ty.is_tensor() && ty.shape().is_some();
-}
+use crate::tensor::RANKED_TENSOR;
 
 attr_constraints! {
     MAPPING_ATTR "Device Mapping array attribute" =

@@ -78,6 +78,14 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
     p.put((" : ", &op.operand_types()[..2], " into ", op.result_type()));
 }
 
+/// Checks that `op`, which the message calls `what`, can combine its elements as its `kind` says.
+fn verify_kind(op: OpRef, what: &str) -> Result {
+    let is_kind = op.attr("kind").is_none_or(|kind| Kind::of(kind).is_some());
+    ensure!(is_kind, op, "expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')");
+    ensure!(Kind::of_op(op).op(op.result_type().element()).is_some(), op, "unsupported {what} type");
+    Ok(())
+}
+
 fn verify_maps(op: OpRef) -> Result {
     let (maps, loops) = (items(op, "indexing_maps"), items(op, "iterator_types").len());
     let maps: Option<Few<_>> = maps.iter().map(|map| map.as_affine_map()).collect();
@@ -121,8 +129,7 @@ pub(super) fn verify(op: OpRef) -> Result {
     );
     let wanted = shape::vector(contraction.loops[2].iter().map(|&index| extents[index]), result.element());
     ensure!(is_scalar || types == [wanted; 2], op, "invalid accumulator/result vector shape, expected: '{wanted}'");
-    ensure!(Kind::of_op(op).op(result.element()).is_some(), op, "unsupported contraction type");
-    Ok(())
+    verify_kind(op, "contraction")
 }
 
 pub(super) fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
@@ -164,6 +171,5 @@ pub(super) fn verify_outer_product(op: OpRef) -> Result {
         op,
         "expected operand #3 of same type as result type"
     );
-    ensure!(Kind::of_op(op).op(result.element()).is_some(), op, "unsupported outerproduct type");
-    Ok(())
+    verify_kind(op, "outerproduct")
 }

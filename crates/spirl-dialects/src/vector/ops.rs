@@ -75,7 +75,8 @@ fn is_aligned(op: OpRef, part: Type) -> bool {
 const KEEPS_ELEMENT: TypeRule = holds(shares_element::<0>, "operand and result have same element type");
 const KEEPS_SOURCE_ELEMENT: TypeRule = holds(shares_element::<0>, "source operand and result have same element type");
 const POSITION: AttrDef = required("static_position", DENSE_I64_ARRAY_ATTR);
-const ADDS_BY_DEFAULT: AttrDef = defaulted("kind", KIND, || Kind::Add.attr());
+/// The verifiers of its ops check it, with a message of their own.
+const ADDS_BY_DEFAULT: AttrDef = defaulted("kind", ANY_ATTR, || Kind::Add.attr());
 const TRANSFER_ATTRS: &[AttrDef] = &[required("permutation_map", AFFINE_MAP_ATTR), required("in_bounds", BOOL_ARRAY)];
 
 static PURE: OpSpec = OpSpec::NEW.with(Traits::PURE).directives(&[&mixed::SQUARE, &ELEMENTS]);

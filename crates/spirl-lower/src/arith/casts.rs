@@ -20,7 +20,7 @@ pub(super) fn resize(cv: &mut Cv, op: OpRef, signed: bool) -> Converted {
         input if input.is_bool() => input.bool_to(a.ty.element(), signed),
         input => {
             let input = if result_width(a) > a.width(0) { a.int(0, signed) } else { input };
-            input.convert(if signed { &spirv::S_CONVERT } else { &spirv::U_CONVERT }, a.ty.element())
+            input.resized(a.ty.element(), signed)
         }
     })
 }
@@ -33,7 +33,7 @@ pub(super) fn truncate(cv: &mut Cv, op: OpRef) -> Converted {
             bit.select(bit.like(1), zero)
         }
         input if input.ty == a.ty => input & low_mask(result_width(a)),
-        input => input.convert(&spirv::S_CONVERT, a.ty.element()),
+        input => input.resized(a.ty.element(), true),
     })
 }
 
@@ -150,8 +150,8 @@ pub(super) fn bitcast(cv: &mut Cv, op: OpRef) -> Converted {
             None => input,
         };
         match to.as_float().filter(|_| element.is_float()) {
-            Some(kind) => word.convert(&spirv::U_CONVERT, Type::I32).unpacked(kind),
-            None => word.convert(&spirv::U_CONVERT, element),
+            Some(kind) => word.resized(Type::I32, false).unpacked(kind),
+            None => word.resized(element, false),
         }
     })
 }

@@ -38,11 +38,14 @@ pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
     Ok(())
 }
 
-/// Vulkan has no reduction across a workgroup, so there it is a tree of steps through workgroup memory.
+/// Writes each reduction across a workgroup as a tree of steps through workgroup memory. In OpenCL, where a kernel
+/// need not fix its size, one that does not is left to the instructions for groups.
 pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result {
-    for op in ops_of(b, &[&gpu::ALL_REDUCE]).into_iter().filter(|_| target.has(Capability::Shader)) {
-        let Some(size) = b.view(op).isolated_ancestors().find_map(crate::gpu::workgroup_size) else {
-            return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel"));
+    for op in ops_of(b, &[&gpu::ALL_REDUCE]) {
+        let size = match b.view(op).isolated_ancestors().find_map(crate::gpu::workgroup_size) {
+            Some(size) => size,
+            None if !target.has(Capability::Shader) && b.attr(op, "op").is_some() => continue,
+            None => return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel")),
         };
         let (value, ty, count) = (b.operand(op, 0), b.result_type(op), size.iter().product::<i64>());
         let mut region = b.take_inner(op).unwrap_or_default();

@@ -59,29 +59,14 @@ fn take_modules(ir: &mut Body, outer: Option<&OpRef>, id: Op, options: &Options,
     inner.isolated_ops().into_iter().try_for_each(|child| take_modules(&mut inner, Some(&op), child, options, found))
 }
 
-/// Turns each `gpu.launch` into a kernel, and notes the block size of each kernel that is launched with just one.
-pub fn outline(module: &mut Module) -> Result {
-    fn within(ir: &mut Body, outer: Option<&OpRef>, id: Op) -> Result {
-        let Some(mut inner) = ir.is(id, &builtin::MODULE).then(|| ir.take_inner(id)).flatten() else { return Ok(()) };
-        let owner = OpRef { ir, id, outer };
-        let hosts: Vec<_> =
-            inner.isolated_ops().into_iter().filter(|&op| !inner.def(op).has(Traits::SYMBOL_TABLE)).collect();
-        hosts.iter().for_each(|&host| gpu::sink_index_computations(&mut Builder::new(inner.inner_mut(host), None)));
-        let has_outlined = !hosts.is_empty() && gpu::outline_kernels(&mut inner, None)?;
-        note_block_sizes(&mut inner, &owner, &hosts);
-        inner.isolated_ops().into_iter().try_for_each(|child| within(&mut inner, Some(&owner), child))?;
-        ir.set_inner(id, inner);
-        if has_outlined {
-            ir.set_attr(id, gpu::CONTAINER_MODULE, Attr::unit());
-        }
-        Ok(())
-    }
-    within(&mut module.ir, None, module.top)
-}
-
 /// The workgroup size that a kernel's attributes state.
 pub fn stated_size(kernel: OpRef) -> Option<[i64; 3]> {
-    crate::gpu::workgroup_size(kernel).or_else(|| kernel.array_attr("known_block_size").try_into().ok())
+    let hinted = || {
+        ["known_block_size", "gpu.known_block_size"]
+            .into_iter()
+            .find_map(|name| kernel.array_attr(name).try_into().ok())
+    };
+    crate::gpu::workgroup_size(kernel).or_else(hinted)
 }
 
 /// The error for a kernel that states no workgroup size.
@@ -90,32 +75,6 @@ pub fn missing_size(kernel: OpRef) -> Error {
     kernel.bare_error(format_args!(
         "the kernel needs a fixed workgroup size; launch it with one constant size, or give it {cure}"
     ))
-}
-
-fn note_block_sizes(ir: &mut Body, owner: &OpRef, hosts: &[Op]) {
-    let mut sizes = HashMap::<_, Option<Attr>>::new();
-    for &id in hosts {
-        OpRef { ir, id, outer: Some(owner) }.walk(|launch| {
-            let Some(&[module, kernel]) =
-                launch.attr("kernel").and_then(Attr::as_symbol_path).filter(|_| launch.is(&gpu::LAUNCH_FUNC))
-            else {
-                return;
-            };
-            let size: Option<Few<_>> =
-                gpu::launch_sizes(launch)[3..6].iter().map(|&size| launch.ir.constant_i64(size)).collect();
-            let size = size.map(|size| Attr::dense_array(Type::I32, size));
-            sizes
-                .entry((module, kernel))
-                .and_modify(|known| *known = known.filter(|&known| Some(known) == size))
-                .or_insert(size);
-        });
-    }
-    for ((module, kernel), size) in sizes {
-        let Some(body) = ir.symbol(module).map(|module| ir.inner_mut(module)) else { continue };
-        if let Some(kernel) = body.symbol(kernel).filter(|&kernel| body.attr(kernel, "known_block_size").is_none()) {
-            body.set_attr(kernel, "known_block_size", size);
-        }
-    }
 }
 
 /// Moves the contents of the GPU module `from` into the body `into`. A name that is taken gets the module's before it.

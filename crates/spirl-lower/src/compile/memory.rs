@@ -56,7 +56,7 @@ pub(super) fn place_allocations(b: &mut Builder, _: &TargetEnv) -> Result {
 }
 
 /// Leaves one `memref.get_global` for each global, at the start, since each becomes a variable. A global with values
-/// that is only read is a table, of which each invocation has its own.
+/// that is only read is a table, of which each invocation has its own. One without is an allocation in its memory space.
 pub(super) fn place_globals(b: &mut Builder, _: &TargetEnv) -> Result {
     let (mut first, Some(entry)) = (HashMap::new(), b.first_block()) else { return Ok(()) };
     for op in ops_of(b, &[&memref::GET_GLOBAL]) {
@@ -69,14 +69,18 @@ pub(super) fn place_globals(b: &mut Builder, _: &TargetEnv) -> Result {
     for op in ops_of(b, &[&memref::GET_GLOBAL]) {
         let global =
             b.view(op).lookup_attr("name").map(|global| [global.attr("initial_value"), global.attr("constant")]);
-        let Some([Some(values), is_constant]) = global else { continue };
-        if values.is_elements() {
+        let [values, is_constant] = global.unwrap_or_default();
+        if values.is_some_and(Attr::is_elements) {
             let message =
                 "a kernel cannot write to a global with an initial value; pass the data as an argument instead";
             if let Some(writer) = writer(b, b.result(op, 0)).filter(|_| is_constant.is_none()) {
                 return Err(b.view(writer).bare_error(message));
             }
             move_to(b, b.result(op, 0), StorageClass::Function.attr());
+        } else if has_space(b.result_type(op)) {
+            let ty = b.result_type(op);
+            let variable = b.before(op).op_groups(&memref::ALLOC, &[&[], &[]], &[ty], &[]);
+            b.replace_by(op, variable);
         }
     }
     Ok(())
@@ -110,8 +114,13 @@ pub(super) fn dissolve_scopes(b: &mut Builder, _: &TargetEnv) -> Result {
     Ok(())
 }
 
-/// A device cannot report a failed assertion.
-pub(super) fn drop_assertions(b: &mut Builder, _: &TargetEnv) -> Result {
-    ops_of(b, &[&cf::ASSERT]).into_iter().for_each(|op| b.erase(op));
+/// The ops that only state a fact.
+pub(super) static PROMISES: &[&OpDef] = &[&cf::ASSERT, &memref::ASSUME_ALIGNMENT, &memref::DISTINCT_OBJECTS];
+
+/// A device cannot report a failed assertion, and a binding settles alignment and aliasing.
+pub(super) fn drop_promises(b: &mut Builder, _: &TargetEnv) -> Result {
+    for op in ops_of(b, PROMISES) {
+        b.replace(op, &Few::from_slice(&b.operands(op)[..b.results(op).len()]));
+    }
     Ok(())
 }

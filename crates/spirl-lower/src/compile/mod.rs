@@ -6,7 +6,9 @@
 pub mod abi;
 mod collectives;
 mod float_controls;
+mod inlining;
 mod kernels;
+mod launches;
 mod memory;
 mod sharing;
 mod steps;
@@ -22,7 +24,8 @@ use spirl_spirv::{self as spirv, Capability};
 use spirl_spirv::{TARGET_ENV_ATTR, TargetEnv};
 
 pub(crate) use self::collectives::expand_all_reduces;
-pub use self::kernels::{missing_size, outline, stated_size};
+pub use self::kernels::{missing_size, stated_size};
+pub use self::launches::outline;
 pub use self::steps::simplify_for_interpreter;
 pub use self::targets::Target;
 pub use crate::gpu::target_of;
@@ -93,6 +96,7 @@ fn lower(mut unit: Module, target: &'static TargetEnv, options: &Options) -> Res
         is_complete: true,
         fast_math: options.fast_math,
         stored_as_words,
+        vulkan_memory: crate::gpu::needs_vulkan_memory(&body, target),
         illegal: Illegal::Everything,
         ..Default::default()
     };

@@ -4,13 +4,11 @@
 use spirl_dialects::{affine, arith, cf, gpu, memref, scf};
 use spirl_ir::Module;
 use spirl_ir::prelude::*;
-use spirl_pass::{for_each_body, inline_call, map_inner_bodies};
+use spirl_pass::{for_each_body, map_inner_bodies};
 use spirl_spirv::{Capability, TargetEnv};
 
-use super::{collectives, memory, sharing, subgroups};
+use super::{collectives, inlining, memory, sharing, subgroups};
 use crate::legalize::{vectors, views};
-
-const MAX_INLINED_OPS: usize = 1 << 24;
 
 /// The kinds of op and the types in one body.
 #[derive(Default)]
@@ -79,14 +77,14 @@ static CONTROL_STEPS: &[Step] = &[
 #[rustfmt::skip]
 static STEPS: &[Step] = &[
     Step { is_needed: |census, _| census.has(&[&scf::PARALLEL, &scf::FORALL, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION]), run: |b, _| scf::reduce_to_for_and_if(b) },
-    Step { is_needed: |census, _| census.has(&[&cf::ASSERT]), run: memory::drop_assertions },
+    Step { is_needed: |census, _| census.has(memory::PROMISES), run: memory::drop_promises },
     Step { is_needed: |census, _| census.has(&[&memref::ALLOCA_SCOPE]), run: memory::dissolve_scopes },
+    Step { is_needed: |census, _| census.has(&[&memref::GET_GLOBAL]), run: memory::place_globals },
     Step { is_needed: |census, _| census.has_scaling(), run: |b, _| expand_scaling(b) },
     Step { is_needed: |census, target| census.has_dialect("vector") || census.has_type(|ty| unrolling(target).is_irregular(ty)), run: |b, target| vectors::unroll(b, unrolling(target)) },
     Step { is_needed: |census, _| census.has(subgroups::OPS), run: subgroups::expand },
     Step { is_needed: |census, _| census.has(&[&gpu::ALL_REDUCE]), run: collectives::expand_all_reduces },
     Step { is_needed: |census, _| census.has(&[&memref::ALLOC, &memref::ALLOCA]), run: memory::place_allocations },
-    Step { is_needed: |census, _| census.has(&[&memref::GET_GLOBAL]), run: memory::place_globals },
     Step { is_needed: |census, _| census.has_views || census.has(views::OTHER_OPS), run: |b, _| views::fold(b) },
     Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]), run: collectives::expand_atomics },
 ];
@@ -117,7 +115,7 @@ pub(super) struct Findings {
 
 /// Rewrites the functions in `ir`, the body of the GPU module `owner`, into what the conversion takes.
 pub(super) fn legalize(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Findings> {
-    inline_all(ir, owner, target)?;
+    inlining::inline_all(ir, owner, target)?;
     let mut findings = run_steps(ir, owner, target)?;
     for half in [64, 32].into_iter().filter(|&half| half >= widest_integer(target)) {
         if findings.types.iter().any(|ty| ty.element() == Type::int(2 * half)) {
@@ -138,6 +136,11 @@ fn apply(steps: impl IntoIterator<Item = &'static Step>, b: &mut Builder, target
         true => (step.run)(b, target).map(|()| Census::of(b)),
         false => Ok(census),
     })
+}
+
+/// Makes a function one block that can be inlined anywhere.
+pub(super) fn structure(b: &mut Builder, target: &TargetEnv) -> Result {
+    apply(CONTROL_STEPS, b, target).map(drop)
 }
 
 /// Runs the steps that each function needs.
@@ -162,48 +165,6 @@ fn run_steps(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Finding
         findings.sites.push((function, sites));
     }
     Ok(findings)
-}
-
-/// Inlines every call, since shaders can neither pass buffers nor recurse, and drops all functions but the kernels.
-fn inline_all(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result {
-    let (kernels, helpers): (Vec<_>, Vec<_>) =
-        ir.isolated_ops().into_iter().partition(|&id| gpu::is_kernel(OpRef { ir, id, outer: None }));
-    if helpers.is_empty() {
-        return Ok(());
-    }
-    let prepare =
-        |body: &mut Body, helper: &OpRef| apply(CONTROL_STEPS, &mut Builder::new(body, Some(helper)), target).map(drop);
-    map_inner_bodies(ir, Some(owner), &helpers, prepare).into_iter().collect::<Result>()?;
-    helpers.iter().for_each(|&helper| ir.set_attr(helper, "no_inline", None));
-    let calls = |body: &Body| body.walk().filter(|&op| body.def(op).has(Traits::CALL)).collect::<Vec<_>>();
-    let outcomes = map_inner_bodies(ir, Some(owner), &kernels, |body, kernel| {
-        let mut pending: Vec<_> = calls(body).into_iter().map(|call| (call, Few::new())).collect();
-        let mut b = Builder::new(body, Some(kernel));
-        while let Some((call, mut callers)) = pending.pop() {
-            let (loc, name, first_new) =
-                (b.loc(call), b.attr(call, "callee").and_then(Attr::as_symbol).unwrap_or(Sym::new("")), b.op_limit());
-            b.set_attr(call, "no_inline", None);
-            let callee =
-                kernel.lookup(name).filter(|callee| callee.regions().next().is_some_and(|body| !body.is_empty()));
-            let problem = match callee {
-                _ if callers.contains(&name) => "calls itself, which a kernel cannot; use a loop",
-                _ if first_new > MAX_INLINED_OPS => "makes the kernel larger than the limit of 16 million ops",
-                Some(callee) if inline_call(&mut b, call, callee).is_some() => "",
-                Some(_) => "cannot be inlined here",
-                None => "has no body in this module",
-            };
-            if !problem.is_empty() {
-                return Err(Error::new(loc, format_args!("@{name} {problem}")));
-            }
-            callers.push(name);
-            pending.extend(
-                b.ops_since(first_new).filter(|&op| b.def(op).has(Traits::CALL)).map(|op| (op, callers.clone())),
-            );
-        }
-        Ok(())
-    });
-    helpers.into_iter().for_each(|helper| ir.erase(helper));
-    outcomes.into_iter().collect()
 }
 
 /// Rewrites the few ops that the interpreter leaves to the compiler: those of `affine`, parallel loops, scaling conversions, and views

@@ -3,11 +3,11 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{self as spirv, StorageClass, types};
 
 use crate::Cv;
 use crate::lowering::Global;
-use spirl_spirv::types::pointer;
 
 /// The address of a variable, of the pointer type `ty`, that the module is to declare.
 pub fn address_of(cv: &mut Cv, global: Global, ty: Type) -> Value {

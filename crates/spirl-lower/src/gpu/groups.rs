@@ -27,15 +27,13 @@ pub(super) fn lower_barrier(cv: &mut Cv, op: OpRef) -> Converted {
     cv.state.writes_buffers = Some(writes_buffers);
     let buffers =
         if cv.state.is_kernel { MemorySemantics::CrossWorkgroupMemory } else { MemorySemantics::UniformMemory };
-    let semantics = MemorySemantics::AcquireRelease.0
-        | MemorySemantics::WorkgroupMemory.0
-        | if writes_buffers { buffers.0 } else { 0 };
+    let semantics = cv.state.ordering(MemorySemantics::WorkgroupMemory.0 | if writes_buffers { buffers.0 } else { 0 });
     let scope = Scope::Workgroup.attr();
     cv.op_with(
         &spirv::CONTROL_BARRIER,
         &[],
         &[],
-        &[("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", MemorySemantics(semantics).attr())],
+        &[("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", semantics)],
     );
     Ok(())
 }

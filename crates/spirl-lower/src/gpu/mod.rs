@@ -3,20 +3,22 @@
 mod attach;
 mod globals;
 mod groups;
+mod matrices;
 mod modules;
 
 use spirl_dialects::gpu;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{self as spirv, BuiltIn, StorageClass};
 
 pub use self::attach::ATTACH_TARGET;
 pub use self::globals::{address_of, declare_globals};
-pub use self::modules::{listed_target, module_attrs, target_of, workgroup_size};
+pub use self::matrices::{MATRIX_PATTERNS, needs_vulkan_memory};
+pub use self::modules::{module_attrs, target_of, workgroup_size};
 use crate::expr::{constant, emit};
 use crate::lowering::Global;
 use crate::{Cv, Row};
-use spirl_spirv::types::pointer;
 
 /// The patterns for `gpu`.
 pub static PATTERNS: &[Row] = &[
@@ -57,7 +59,7 @@ fn lower_id(cv: &mut Cv, op: OpRef, which: BuiltIn) -> Converted {
     let (index, dimension) = (cv.state.index_type(), dimension(op)?);
     let element = if cv.state.is_shader { Type::I32 } else { index };
     let all = built_in(cv, which, Type::vector(&[3], element));
-    let id = emit(cv, |e| e.of(all).extract(dimension, element).convert(&spirv::U_CONVERT, index).value);
+    let id = emit(cv, |e| e.of(all).extract(dimension, element).resized(index, false).value);
     cv.replace(op, &[id])
 }
 
@@ -71,6 +73,6 @@ fn lower_block_dim(cv: &mut Cv, op: OpRef) -> Converted {
 
 fn lower_count(cv: &mut Cv, op: OpRef, which: BuiltIn) -> Converted {
     let (count, index) = (built_in(cv, which, Type::I32), cv.state.index_type());
-    let count = emit(cv, |e| e.of(count).convert(&spirv::U_CONVERT, index).value);
+    let count = emit(cv, |e| e.of(count).resized(index, false).value);
     cv.replace(op, &[count])
 }

@@ -21,7 +21,7 @@ pub(super) fn is_host_visible(class: StorageClass) -> bool {
 }
 
 /// The `#spirv.target_env` among the targets of a `gpu.module`.
-pub fn listed_target(module: OpRef) -> Option<&'static TargetEnv> {
+fn listed_target(module: OpRef) -> Option<&'static TargetEnv> {
     module.attr("targets")?.as_array()?.iter().copied().find_map(TargetEnv::of)
 }
 
@@ -42,7 +42,10 @@ pub fn module_attrs(module: OpRef, lowering: &Lowering) -> Vec<(&'static str, At
         true => AddressingModel::Logical,
         false => lowering.target.addressing_model(lowering.options.index_bits == 64),
     };
-    let memory = lowering.target.memory_model().unwrap_or(MemoryModel::GLSL450);
+    let memory = match lowering.options.vulkan_memory {
+        true => MemoryModel::Vulkan,
+        false => lowering.target.memory_model().unwrap_or(MemoryModel::GLSL450),
+    };
     let name = Attr::string(&*format!("__spv__{}", module.symbol_name().map_or("", Sym::as_str)));
     let target = module
         .attr(TARGET_ENV_ATTR)

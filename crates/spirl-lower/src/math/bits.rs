@@ -8,9 +8,9 @@ use crate::expr::Expr;
 
 /// Vulkan only counts the bits of 32-bit integers.
 pub(super) fn count_ones(x: Expr) -> Expr {
-    let count = |part: Expr<'_>| part.convert(&spirv::U_CONVERT, Type::I32).unary(&spirv::BIT_COUNT).value;
+    let count = |part: Expr<'_>| part.resized(Type::I32, false).unary(&spirv::BIT_COUNT).value;
     let low = x.e.of(count(x));
-    if x.width() > 32 { low + x.e.of(count(x >> 32)) } else { low }.convert(&spirv::U_CONVERT, x.ty.element())
+    if x.width() > 32 { low + x.e.of(count(x >> 32)) } else { low }.resized(x.ty.element(), false)
 }
 
 pub(super) fn leading_zeros<'e>(a: &Args<'e, '_>) -> Expr<'e> {

@@ -84,8 +84,9 @@ pub fn memory_attrs(op: OpRef, buffer: &Buffer) -> Few<(&'static str, Attr)> {
         .map(|bytes| if buffer.packed_bits.is_some() { bytes.max(4) } else { bytes })
         .or_else(natural);
     let is_nontemporal = op.attr("nontemporal").and_then(Attr::as_bool) == Some(true);
-    let flags =
-        alignment.map_or(0, |_| MemoryAccess::Aligned.0) | if is_nontemporal { MemoryAccess::Nontemporal.0 } else { 0 };
+    let flags = alignment.map_or(0, |_| MemoryAccess::Aligned.0)
+        | if is_nontemporal { MemoryAccess::Nontemporal.0 } else { 0 }
+        | if buffer.is_non_private { MemoryAccess::NonPrivatePointer.0 } else { 0 };
     let access = (flags != 0).then(|| ("memory_access", MemoryAccess(flags).attr()));
     access.into_iter().chain(alignment.map(|bytes| ("alignment", Attr::i32(bytes as i32)))).collect()
 }
@@ -93,23 +94,17 @@ pub fn memory_attrs(op: OpRef, buffer: &Buffer) -> Few<(&'static str, Attr)> {
 /// The value, with elements of type `element`, of what was stored for scalars of the source type `source`.
 pub(super) fn from_storage(stored: Expr, source: Type, element: Type) -> Expr {
     match source.as_float().filter(|_| element.is_float()) {
-        _ if source == Type::I1 => stored
-            .convert(
-                &spirv::U_CONVERT,
-                if stored.e.with(|cv| cv.state.has_scalar(stored.ty.element())) {
-                    stored.ty.element()
-                } else {
-                    Type::I32
-                },
-            )
-            .ne(0),
+        _ if source == Type::I1 => {
+            let is_computable = stored.e.with(|cv| cv.state.has_scalar(stored.ty.element()));
+            if is_computable { stored } else { stored.resized(Type::I32, false) }.ne(0)
+        }
         Some(_) if stored.ty.element().is_float() => stored.convert(&spirv::F_CONVERT, element),
         Some(kind) if kind.width() < 32 => {
-            stored.convert(&spirv::U_CONVERT, Type::I32).unpacked(kind).convert(&spirv::F_CONVERT, element)
+            stored.resized(Type::I32, false).unpacked(kind).convert(&spirv::F_CONVERT, element)
         }
         Some(_) => stored.bitcast(element),
-        None if stored.width() > element.storage_width() => stored.convert(&spirv::U_CONVERT, element),
-        None => stored.convert(&spirv::S_CONVERT, element),
+        None if stored.width() > element.storage_width() => stored.resized(element, false),
+        None => stored.resized(element, true),
     }
 }
 
@@ -118,14 +113,14 @@ pub(super) fn to_storage(value: Expr, source: Type, unit: Type) -> Expr {
     match source.as_float().filter(|_| value.ty.element().is_float()) {
         _ if value.is_bool() => {
             let has_unit = value.e.with(|cv| cv.state.has_scalar(unit));
-            value.bool_to(if has_unit { unit } else { Type::I32 }, false).folded().convert(&spirv::U_CONVERT, unit)
+            value.bool_to(if has_unit { unit } else { Type::I32 }, false).folded().resized(unit, false)
         }
         Some(_) if unit.is_float() => value.convert(&spirv::F_CONVERT, unit),
         Some(kind) if kind.width() < 32 => {
-            value.convert(&spirv::F_CONVERT, Type::F32).packed(kind).convert(&spirv::U_CONVERT, unit)
+            value.convert(&spirv::F_CONVERT, Type::F32).packed(kind).resized(unit, false)
         }
         Some(_) => value.bitcast(unit),
-        None => value.convert(&spirv::U_CONVERT, unit),
+        None => value.resized(unit, false),
     }
 }
 

@@ -20,12 +20,11 @@ pub fn is_shared(class: StorageClass) -> bool {
 fn ordering(cv: &Cv, class: StorageClass) -> (Attr, Attr) {
     let (scope, memory) = match class {
         StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WorkgroupMemory),
+        // Under the Vulkan memory model, the scope of the device is an optional feature.
+        _ if cv.state.options.vulkan_memory => (Scope::QueueFamily, MemorySemantics::UniformMemory),
         _ => (Scope::Device, MemorySemantics::UniformMemory),
     };
-    (
-        scope.attr(),
-        MemorySemantics(MemorySemantics::AcquireRelease.0 | if cv.state.is_shader { memory.0 } else { 0 }).attr(),
-    )
+    (scope.attr(), cv.state.ordering(if cv.state.is_shader { memory.0 } else { 0 }))
 }
 
 /// The atomic op `def` on `pointer`, which gives the old value.

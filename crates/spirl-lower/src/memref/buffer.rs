@@ -2,10 +2,10 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{Capability, StorageClass, types};
 
 use crate::lowering::{Lowering, Setting};
-use spirl_spirv::types::pointer;
 
 /// The storage behind a memref type.
 #[derive(Clone, Copy)]
@@ -25,6 +25,8 @@ pub struct Buffer {
     pub is_array: bool,
     /// Whether a struct stands around that array.
     pub is_wrapped: bool,
+    /// Whether an access must say that other invocations may see it.
+    pub is_non_private: bool,
     /// The bits of each scalar, if several share a word.
     pub packed_bits: Option<u32>,
     /// The scalars from one element to the next.
@@ -169,6 +171,23 @@ impl Setting {
         };
         let (pointer, unit_pointer, is_array) =
             (pointer(pointee, class), pointer(unit, class), is_wrapped || length.is_some());
-        Ok(Buffer { pointer, pointee, class, unit, unit_pointer, length, is_array, is_wrapped, packed_bits, lanes })
+        let is_non_private = self.options.vulkan_memory
+            && matches!(
+                class,
+                StorageClass::Workgroup | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer
+            );
+        Ok(Buffer {
+            pointer,
+            pointee,
+            class,
+            unit,
+            unit_pointer,
+            length,
+            is_array,
+            is_wrapped,
+            is_non_private,
+            packed_bits,
+            lanes,
+        })
     }
 }

@@ -2,13 +2,13 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::types::{ImageArrayed, ImageDepth, ImageSampling, ImageType, SampledImageType, SamplerUse};
 use spirl_spirv::{self as spirv, Dim, ImageFormat, StorageClass};
 
 use super::Buffer;
 use crate::Cv;
 use crate::expr::emit;
-use spirl_spirv::types::pointer;
 
 fn image_type(ty: Type) -> Converted<Type> {
     let dim = match ty.dims().len() {
@@ -50,6 +50,7 @@ pub(super) fn buffer(ty: Type) -> Converted<Buffer> {
         length: None,
         is_array: false,
         is_wrapped: false,
+        is_non_private: false,
         packed_bits: None,
         lanes: 1,
     })

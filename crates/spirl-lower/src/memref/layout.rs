@@ -2,13 +2,13 @@
 
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{self as spirv, StorageClass, types};
 
 use crate::Cv;
 use crate::compile::abi::{Parameter, parameters};
 use crate::expr::{Emitter, Expr, constant, emit, regular};
 use crate::lowering::Global;
-use spirl_spirv::types::pointer;
 
 /// The sizes, offset and strides of a memref, in elements, as values of the new body.
 #[derive(Clone)]
@@ -116,7 +116,7 @@ fn outermost_size<'e>(e: Emitter<'e>, base: Expr<'e>, buffer: super::Buffer, str
             Type::I32,
             &[("literals", Attr::array([Attr::unit(), Attr::i32(0)]))],
         )
-        .convert(&spirv::U_CONVERT, stride.ty);
+        .resized(stride.ty, false);
     let elements =
         buffer.packed_bits.map_or(units, |bits| ((units * i64::from(32 / bits)) / i64::from(buffer.lanes)).folded());
     (elements / stride).folded()

@@ -10,6 +10,7 @@ mod variables;
 use spirl_dialects::memref;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, Refusal, refuse};
+use spirl_spirv::types::pointer;
 use spirl_spirv::{self as spirv, StorageClass};
 
 pub use self::access::{Place, memory_attrs};
@@ -19,7 +20,6 @@ pub use self::layout::{Layout, linear_index, read_layouts, strided_index};
 pub use self::variables::allocate;
 use crate::expr::constant;
 use crate::{Cv, Row};
-use spirl_spirv::types::pointer;
 
 /// The patterns for `memref`.
 pub static PATTERNS: &[Row] = &[
@@ -35,10 +35,6 @@ pub static PATTERNS: &[Row] = &[
     (&memref::DIM, layout::lower_dim),
     (&memref::EXTRACT_STRIDED_METADATA, layout::lower_metadata),
     (&memref::CAST, forward),
-    (
-        &memref::ASSUME_ALIGNMENT,
-        |cv, op| if cv.state.options.is_complete { forward(cv, op) } else { Err(Refusal(None)) },
-    ),
     (&memref::REINTERPRET_CAST, lower_reinterpret_cast),
     (&memref::MEMORY_SPACE_CAST, lower_space_cast),
     (&memref::EXTRACT_ALIGNED_POINTER_AS_INDEX, |cv, op| cv.rename(op, &spirv::CONVERT_PTR_TO_U).map(drop)),

@@ -103,6 +103,10 @@ impl Unroller {
             }
             _ if *def == vector::INSERT => {
                 let (part, mut dest) = (input(b, 0), input(b, 1).to_vec());
+                // Or else a chain of insertions would keep a list for each link.
+                if b.has_one_use(b.operand(op, 1)) {
+                    self.known.remove(&b.operand(op, 1));
+                }
                 places(b, op, ty.dims())
                     .into_iter()
                     .for_each(|(first, condition)| overwrite(b, &mut dest[first..], &part, condition));

@@ -73,6 +73,7 @@ impl Folder {
             Buffer::Numbered(number, element) => {
                 let choices: Few<_> = self
                     .carried
+                    .buffers
                     .iter()
                     .copied()
                     .enumerate()

@@ -4,15 +4,17 @@
 //! those and the number of the buffer instead, and each access branches on that number.
 
 mod access;
+mod carried;
 mod geometry;
 
 use spirl_dialects::memref::{self, layout};
 use spirl_dialects::mixed::{self, Mixed};
-use spirl_dialects::{arith, cf, scf};
+use spirl_dialects::{arith, cf, scf, ub};
 use spirl_ir::prelude::*;
 
+use self::carried::{Carried, is_poison};
 use self::geometry::{Buffer, View};
-use super::split::{self, Splitter, carries};
+use super::split::{self, Splitter};
 
 /// The ops whose first result is a view of their first operand.
 static VIEWS: &[&OpDef] = &[
@@ -37,42 +39,14 @@ pub fn fold(b: &mut Builder) -> Result {
     for op in b.walk().filter(|&op| b.is(op, &memref::DISTINCT_OBJECTS)).collect::<Vec<_>>() {
         b.replace(op, &Few::from_slice(b.operands(op)));
     }
-    let carried = carried_buffers(b)?;
+    let carried = Carried::gather(b)?;
     split::run(b, Folder { views: HashMap::new(), carried })
-}
-
-/// The buffers under the memrefs that control flow carries, each made visible everywhere.
-fn carried_buffers(b: &mut Builder) -> Result<Vec<Value>> {
-    let chooses = |op: Op| carries(b.def(op)) || b.is(op, &arith::SELECT);
-    let mut buffers = Vec::new();
-    for &memref in
-        b.walk().filter(|&op| chooses(op)).flat_map(|op| b.operands(op)).filter(|&&value| b.ty(value).is_memref())
-    {
-        let source =
-            |&view: &Value| b.defining_op(view).filter(|&op| VIEWS.contains(&b.def(op))).map(|op| b.operand(op, 0));
-        let buffer = std::iter::successors(Some(memref), source).last().unwrap_or(memref);
-        let is_carried = b.defining_op(buffer).map_or(b.argument_block(buffer) != b.first_block(), chooses);
-        buffers.extend((!is_carried && !buffers.contains(&buffer)).then_some(buffer));
-    }
-    for (maker, entry) in
-        buffers.iter().filter_map(|&buffer| b.defining_op(buffer).zip(b.first_block())).collect::<Few<_>>()
-    {
-        ensure!(
-            b.operands(maker).is_empty(),
-            b.view(maker),
-            "makes a memref that a branch or a loop carries, so it can have no operands"
-        );
-        if b.first_op(entry) != Some(maker) {
-            b.move_op(maker, b.start(entry));
-        }
-    }
-    Ok(buffers)
 }
 
 struct Folder {
     views: HashMap<Value, View>,
     /// The buffers that a [`Buffer::Numbered`] may be.
-    carried: Vec<Value>,
+    carried: Carried,
 }
 
 /// The offset, sizes and strides that a strided type states.
@@ -103,6 +77,19 @@ impl Folder {
         let parts: Few<_> =
             if_true.into_iter().zip(if_false).map(|(yes, no)| arith::select(b, b.operand(op, 0), yes, no)).collect();
         self.join(b, b.result(op, 0), &parts);
+        Ok(())
+    }
+
+    /// Makes the result of the allocation `op` a buffer of its pool that no loop around it holds.
+    fn allocate(&mut self, b: &mut Builder, op: Op) -> Result {
+        let (pool, result) = (&self.carried.pools[&op], b.result(op, 0));
+        let number_of = |holder| match self.views.get(holder)?.buffer {
+            Buffer::Numbered(number, _) => Some(number),
+            _ => None,
+        };
+        let held: Few<_> = pool.holders.iter().filter_map(number_of).collect();
+        let buffer = Buffer::Numbered(pool.free_number(b, &held), b.ty(result).element());
+        self.views.insert(result, View { buffer, ..self.view(b, result)? });
         Ok(())
     }
 
@@ -141,11 +128,12 @@ impl Splitter for Folder {
     }
 
     fn parts(&mut self, b: &mut Builder, value: Value) -> Result<Vec<Value>> {
+        if let Some(types) = self.part_types(b.ty(value)).filter(|_| is_poison(b, value)) {
+            return Ok(vec![arith::index(b, 0); types.len()]);
+        }
         let (view, ty) = (self.view(b, value)?, b.ty(value));
         let number = match view.buffer {
-            Buffer::Known(buffer) => {
-                self.carried.iter().position(|&own| own == buffer).map(|number| Mixed::Static(number as i64))
-            }
+            Buffer::Known(buffer) => self.carried.numbers.get(&buffer).map(|&number| Mixed::Static(number as i64)),
             Buffer::Numbered(number, _) => Some(Mixed::Dynamic(number)),
             Buffer::Bytes(..) => None,
         };
@@ -165,6 +153,8 @@ impl Splitter for Folder {
         let (def, takes_view) = (b.def(op), b.operands(op).iter().any(|operand| self.views.contains_key(operand)));
         match def {
             _ if *def == memref::PREFETCH => {}
+            _ if *def == ub::POISON && b.result_type(op).is_memref() => {}
+            _ if self.carried.pools.contains_key(&op) => self.allocate(b, op)?,
             _ if *def == memref::COPY => self.copy(b, op)?,
             _ if *def == arith::SELECT && self.part_types(b.result_type(op)).is_some() => self.select(b, op)?,
             _ if VIEWS.contains(&def) => {

@@ -8,3 +8,10 @@ func.func @scalar(%x: f32) {
   %0 = vector.shape_cast %x : f32 to vector<1xf32>
   return
 }
+
+// -----
+
+func.func @kind_of_another_type(%v: vector<4xf32>) {
+  %0 = vector.outerproduct %v, %v {kind = "add"} : vector<4xf32>, vector<4xf32>
+  return
+}
