@@ -114,12 +114,13 @@ pub(super) fn dissolve_scopes(b: &mut Builder, _: &TargetEnv) -> Result {
     Ok(())
 }
 
-/// The ops that only state a fact.
-pub(super) static PROMISES: &[&OpDef] = &[&cf::ASSERT, &memref::ASSUME_ALIGNMENT, &memref::DISTINCT_OBJECTS];
+/// The ops that do nothing in a kernel.
+pub(super) static IDLE_OPS: &[&OpDef] =
+    &[&cf::ASSERT, &memref::ASSUME_ALIGNMENT, &memref::DISTINCT_OBJECTS, &memref::DEALLOC];
 
-/// A device cannot report a failed assertion, and a binding settles alignment and aliasing.
-pub(super) fn drop_promises(b: &mut Builder, _: &TargetEnv) -> Result {
-    for op in ops_of(b, PROMISES) {
+/// A device cannot report a failed assertion, a binding settles alignment and aliasing, and a variable lasts to the end.
+pub(super) fn drop_idle_ops(b: &mut Builder, _: &TargetEnv) -> Result {
+    for op in ops_of(b, IDLE_OPS) {
         b.replace(op, &Few::from_slice(&b.operands(op)[..b.results(op).len()]));
     }
     Ok(())

@@ -77,7 +77,7 @@ static CONTROL_STEPS: &[Step] = &[
 #[rustfmt::skip]
 static STEPS: &[Step] = &[
     Step { is_needed: |census, _| census.has(&[&scf::PARALLEL, &scf::FORALL, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION]), run: |b, _| scf::reduce_to_for_and_if(b) },
-    Step { is_needed: |census, _| census.has(memory::PROMISES), run: memory::drop_promises },
+    Step { is_needed: |census, _| census.has(memory::IDLE_OPS), run: memory::drop_idle_ops },
     Step { is_needed: |census, _| census.has(&[&memref::ALLOCA_SCOPE]), run: memory::dissolve_scopes },
     Step { is_needed: |census, _| census.has(&[&memref::GET_GLOBAL]), run: memory::place_globals },
     Step { is_needed: |census, _| census.has_scaling(), run: |b, _| expand_scaling(b) },

@@ -33,8 +33,7 @@ pub(super) fn lower_alloc(cv: &mut Cv, op: OpRef) -> Converted {
 
 pub(super) fn lower_dealloc(cv: &mut Cv, op: OpRef) -> Converted {
     let buffer = cv.state.buffer_of(op.operand_type(0))?;
-    let is_variable =
-        buffer.length.is_some() && (buffer.class == StorageClass::Workgroup || cv.state.options.is_complete);
+    let is_variable = buffer.length.is_some() && buffer.class == StorageClass::Workgroup;
     if is_variable { Ok(()) } else { refuse("a kernel can only free what it has allocated") }
 }
 
