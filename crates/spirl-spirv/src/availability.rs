@@ -71,17 +71,12 @@ pub fn type_needs(ty: Type, storage: Option<StorageClass>, visit: Visit) {
     let inner = |ty, visit: Visit| type_needs(ty, storage, visit);
     if let Some(vector) = ty.as_vector() {
         if vector.shape.first().is_some_and(|&size| size > 4) {
-            visit(Need::Capability(&[Can::Vector16]));
+            visit(Need::Capability(&[Can::Vector16, Can::LongVectorEXT]));
         }
         inner(vector.element, visit);
     } else if let Some(pointer) = ty.as_pointer() {
-        let block = std::iter::successors(Some(pointer.pointee), |ty| Some(ty.as_array()?.element)).last();
-        let is_storage = block.and_then(Type::as_struct).is_some_and(|block| block.has(Decoration::BufferBlock));
-        type_needs(
-            pointer.pointee,
-            Some(if is_storage { StorageClass::StorageBuffer } else { pointer.storage }),
-            visit,
-        );
+        let storage = if pointer.leads_to_buffer_block() { StorageClass::StorageBuffer } else { pointer.storage };
+        type_needs(pointer.pointee, Some(storage), visit);
         enumerant_needs(StorageClass::KIND, pointer.storage.0, visit);
     } else if let Some(structure) = ty.as_struct() {
         structure.members.iter().for_each(|member| inner(member.ty, visit));
@@ -342,11 +337,6 @@ impl TargetEnv {
     /// Whether it has values of type `ty`, or with a storage class, memory of that type there.
     pub fn allows_type(&self, ty: Type, storage: Option<StorageClass>) -> bool {
         self.unmet(|visit| type_needs(ty, storage, visit)).is_none()
-    }
-
-    /// Whether it has the instruction of this kind of op, whatever the op's types and attributes need.
-    pub fn allows_instruction(&self, def: &'static OpDef) -> bool {
-        Instruction::of(def).is_none_or(|instruction| self.unmet(|visit| instruction.row.needs(visit)).is_none())
     }
 
     /// The first thing that `op` or one of its types needs and it lacks.

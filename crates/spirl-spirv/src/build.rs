@@ -78,11 +78,6 @@ pub fn selection(b: &mut Builder, results: &[Type]) -> Op {
     b.op_with(&SELECTION, &[], results, &[("selection_control", SelectionControl::None.attr())])
 }
 
-/// A new `spirv.mlir.loop` without control, whose region is empty.
-pub fn structured_loop(b: &mut Builder, results: &[Type]) -> Op {
-    b.op_with(&LOOP, &[], results, &[("loop_control", LoopControl::None.attr())])
-}
-
 /// A new `spirv.module` with one empty block.
 pub fn module(b: &mut Builder, addressing: AddressingModel, memory: MemoryModel) -> Op {
     let op = b.op_with(&MODULE, &[], &[], &[("addressing_model", addressing.attr()), ("memory_model", memory.attr())]);

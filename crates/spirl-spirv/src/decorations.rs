@@ -5,9 +5,14 @@ use std::sync::LazyLock;
 use spirl_ir::prelude::*;
 
 use crate::Decoration;
-use crate::grammar::snake_case;
+use crate::grammar::{Kind, snake_case};
 
 impl Decoration {
+    /// Whether its operands are ids rather than literals.
+    pub(crate) fn has_ids(self) -> bool {
+        self.row().is_some_and(|row| row.operands.iter().any(|it| matches!(it.0, Kind::Id | Kind::IdOf(_))))
+    }
+
     /// The name of its attribute.
     pub fn attr_name(self) -> Sym {
         Sym::new(&snake_case(&self.to_string()))

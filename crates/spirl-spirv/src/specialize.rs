@@ -77,8 +77,9 @@ impl Specializer<'_> {
 
     fn work_out(&mut self, op: OpRef, ty: Type) -> Option<Attr> {
         let given = self.values.iter().find(|(id, _)| op.int_attr("spec_id") == Some((*id).into()));
+        let given = given.map(|(_, value)| Attr::splat(types::literal_type(ty), value.clone()));
         if let Some(default) = op.attr("default_value") {
-            return Some(given.map_or(default, |(_, value)| Attr::splat(ty, value.clone())));
+            return given.or(Some(default));
         }
         let (row, operands) = match Instruction::of(op.def()) {
             Some(instruction) => (instruction.row, constituents(op)),
@@ -87,7 +88,7 @@ impl Specializer<'_> {
         let resolve = |operand: Attr| operand.as_symbol().map_or(Some(operand), |name| self.value(op.lookup(name)?));
         let operands: Few<_> = operands.into_iter().map(resolve).collect::<Option<_>>()?;
         match (row.number, &operands[..]) {
-            (opcode::Constant | opcode::SpecConstant, &[value]) => Some(value),
+            (opcode::Constant | opcode::SpecConstant, &[value]) => Some(typed(ty, given.unwrap_or(value))),
             (opcode::ConstantTrue | opcode::ConstantFalse, _) => Some(Attr::bool(row.number == opcode::ConstantTrue)),
             (opcode::ConstantNull, _) => Some(typed(ty, Special::Null.attr())),
             (opcode::ConstantComposite | opcode::SpecConstantComposite, _) => Some(composite(ty, &operands)),

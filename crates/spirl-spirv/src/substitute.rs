@@ -28,20 +28,29 @@ impl Substitution {
         Length::Fixed(count.unwrap_or(1))
     }
 
+    fn decorations(&mut self, all: &[Decorated]) -> Vec<Decorated> {
+        all.iter().map(|it| Decorated { value: it.value.map(|value| self.attr(value)), ..*it }).collect()
+    }
+
     pub fn ty(&mut self, ty: Type) -> Type {
         if let Some(&known) = self.types.get(&ty) {
             return known;
         }
         let mapped = ty.map_members(&mut |member| self.ty(member));
-        let new = match (mapped.as_array(), mapped.downcast::<OtherType>()) {
-            (Some(array @ &ArrayType { length: Length::Spec(name), .. }), _) => {
-                Type::dialect(ArrayType { length: self.length(name), ..array.clone() })
+        let new = match () {
+            () if let Some(it) = mapped.as_array() => {
+                let length = if let Length::Spec(name) = it.length { self.length(name) } else { it.length };
+                Type::dialect(ArrayType { length, decorations: self.decorations(&it.decorations).into(), ..*it })
             }
-            (_, Some(other)) => Type::dialect(OtherType {
-                operands: other.operands.iter().map(|&it| self.attr(it)).collect(),
-                ..other.clone()
+            () if let Some(it) = mapped.as_struct() => {
+                let member = |old: &Member| Member { decorations: self.decorations(&old.decorations), ..*old };
+                StructType::new(it.name, it.members.iter().map(member), it.decorations.iter().copied()).intern()
+            }
+            () if let Some(it) = mapped.downcast::<OtherType>() => Type::dialect(OtherType {
+                operands: it.operands.iter().map(|&it| self.attr(it)).collect(),
+                ..it.clone()
             }),
-            _ => mapped,
+            () => mapped,
         };
         self.types.insert(ty, new);
         new

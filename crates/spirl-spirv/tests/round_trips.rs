@@ -18,7 +18,7 @@ fn binaries() -> Vec<(String, Vec<u32>)> {
 }
 
 fn parsed(text: &str) -> Module {
-    let source = Arc::new(Source::from_bytes("text", text.into()).unwrap());
+    let source = Arc::new(Source::from_bytes("text", Vec::from(text)).unwrap());
     let options = ParseOptions { no_implicit_module: true, ..ParseOptions::default() };
     parse(&Context::new([&DIALECT]), &source, &options).unwrap_or_else(|error| panic!("{}", error.render(&source)))
 }
@@ -219,7 +219,7 @@ fn declarations_are_consistent() {
 fn a_type_that_text_cannot_spell_is_refused() {
     let instruction =
         |opcode: u32, operands: &[u32]| [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat();
-    for (width, is_spelt) in [(32, true), (31, false)] {
+    for (width, is_spelt) in [(32, true), (31, true), (0, false), (5000, false)] {
         let words = [
             vec![0x0723_0203, 0x0001_0000, 0, 4, 0],
             instruction(opcode::Capability, &[1]),

@@ -54,11 +54,6 @@ struct Merge {
     operands: Words,
 }
 
-/// Whether one of the markers that start `block` is of this kind.
-fn is_marked(ir: &Body, block: Block, marker: &OpDef) -> bool {
-    ir.ops(block).take(2).any(|op| ir.is(op, marker))
-}
-
 /// The merge block of the selection without a region that `block` is the header of.
 fn marked_merge(ir: &Body, block: Block) -> Option<Block> {
     let header = ir.previous(ir.last_op(block)?).filter(|&op| ir.is(op, &SELECTION_HEADER))?;
@@ -170,8 +165,7 @@ impl Function<'_, '_> {
         let merge_label = self.label(merge_block);
         let repeated = self.flow.may_repeat;
         let (order, continue_target) = if op.is(&LOOP) {
-            let marked = ir.blocks(region).skip(2).find(|&block| is_marked(ir, block, &CONTINUE_TARGET));
-            let target = marked.or(ir.previous_block(merge_block)).unwrap_or(merge_block);
+            let target = marked_continue_target(ir, region).or(ir.previous_block(merge_block)).unwrap_or(merge_block);
             let order = self.order(region, &[merge_block, target]);
             self.contents(entry, None, Some(order[0]))?;
             self.flow.may_repeat = true;

@@ -8,7 +8,7 @@ use crate::*;
 
 /// The words of a literal number of type `ty`. One narrower than a word is extended as its type's sign says.
 pub(super) fn number_words(bits: &Int, ty: Type) -> Words {
-    let is_signed = ty.as_integer().is_some_and(|(_, sign)| sign == Signedness::Signed);
+    let is_signed = types::literal_type(ty).as_integer().is_some_and(|(_, sign)| sign == Signedness::Signed);
     let (count, mut bytes) = (bits.width().div_ceil(32), Vec::new());
     bits.resize(count * 32, is_signed).write_le_bytes(count as usize * 4, &mut bytes);
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()

@@ -4,8 +4,8 @@ use spirl_ir::LocKind;
 use spirl_ir::prelude::*;
 
 use super::{Exporter, Section, Words};
+use crate::grammar::opcode;
 use crate::grammar::operands::{self, Item};
-use crate::grammar::{Kind, opcode};
 use crate::*;
 
 /// The name that `loc` gives.
@@ -52,12 +52,11 @@ impl Exporter<'_> {
             return self.emit(Section::Decorations, opcode::Decorate, &[id, kind.0]);
         }
         let grammar = kind.row().map_or(&[][..], |row| &row.operands);
-        let has_ids = grammar.iter().any(|operand| matches!(operand.0, Kind::Id | Kind::IdOf(_)));
         let opcode = match (target.len(), matches!(kind, Decoration::UserSemantic | Decoration::UserTypeGOOGLE)) {
-            (1, _) if has_ids => opcode::DecorateId,
+            (1, _) if kind.has_ids() => opcode::DecorateId,
             (1, true) => opcode::DecorateString,
             (1, false) => opcode::Decorate,
-            _ if has_ids => opcode::MemberDecorateIdEXT,
+            _ if kind.has_ids() => opcode::MemberDecorateIdEXT,
             (_, true) => opcode::MemberDecorateString,
             (_, false) => opcode::MemberDecorate,
         };
@@ -80,7 +79,8 @@ impl Exporter<'_> {
     }
 
     fn operands_of(&self, kind: Decoration, value: Option<Attr>) -> Result<Few<Attr>> {
-        let value = value.filter(|value| !matches!(value.kind(), AttrKind::Unit));
+        let value =
+            value.filter(|&value| !matches!(value.kind(), AttrKind::Unit) && Decoration::of(value) != Some(kind));
         let items = value.and_then(Attr::as_array).unwrap_or(value.as_slice());
         if matches!(kind, Decoration::CacheControlLoadINTEL | Decoration::CacheControlStoreINTEL) {
             let is_list = value.and_then(Attr::as_array).is_some()

@@ -71,13 +71,14 @@ impl Exporter<'_> {
             && set.is_some_and(|set| set.starts_with("NonSemantic."))
             && operands.iter().skip(2).any(|operand| self.late.contains(operand));
         self.late.extend(is_late.then_some(id));
+        // What a decoration names has to be declared before its target.
+        self.decorate_symbol(id, op)?;
         self.emit_located(
             if is_late { Section::Trailer } else { Section::Globals },
             opcode,
             &ty.into_iter().chain([id]).chain(operands).collect::<Words>(),
             op.loc(),
         )?;
-        self.decorate_symbol(id, op)?;
         (self.loc, self.depth) = (outer, self.depth - 1);
         Ok(id)
     }
@@ -86,8 +87,7 @@ impl Exporter<'_> {
     fn symbol_instruction(&mut self, op: OpRef) -> Result<(u32, Words)> {
         if let Some(pointer) = variable_type(op).and_then(Type::as_pointer) {
             if types::layout::needs_layout(pointer.storage) {
-                let nested = std::iter::successors(Some(pointer.pointee), |ty| Some(ty.as_array()?.element));
-                self.make_block(nested.last().unwrap_or(pointer.pointee))?;
+                self.make_block(pointer.pointee.without_arrays())?;
             }
             // Workgroup memory can only start as the null constant, and not as another zero.
             let is_null = |value: Attr| {
@@ -112,7 +112,9 @@ impl Exporter<'_> {
                 _ => {
                     let pieces = operands::write_instruction(row, operands.iter().copied().map(Item::Attr))
                         .map_err(|it| op.error(it))?;
-                    self.allows_forward_references = row.number == opcode::ExtInstWithForwardRefsKHR;
+                    let set = operands.first().and_then(|set| set.as_str());
+                    self.allows_forward_references = row.number == opcode::ExtInstWithForwardRefsKHR
+                        || set.and_then(grammar::debug_info_set).is_some();
                     let pushed = self.push_pieces(&mut words, row.number, &pieces, |_, _| 0);
                     self.allows_forward_references = false;
                     pushed.map(|()| (row.number, words))

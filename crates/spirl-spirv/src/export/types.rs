@@ -36,6 +36,17 @@ fn is_narrow_struct(ty: Type) -> bool {
     false
 }
 
+/// The stride and the other decorations of `ty` itself, rather than of its members.
+fn own_decorations(ty: Type) -> (u32, &'static [Decorated]) {
+    match () {
+        () if let Some(it) = ty.as_pointer() => (it.stride, &it.decorations),
+        () if let Some(it) = ty.as_array() => (it.stride, &it.decorations),
+        () if let Some(it) = ty.as_struct() => (0, &it.decorations),
+        () if let Some(it) = ty.downcast::<OtherType>() => (0, &it.decorations),
+        () => (0, &[]),
+    }
+}
+
 impl Exporter<'_> {
     #[inline]
     pub(super) fn type_id(&mut self, ty: Type) -> Result<u32> {
@@ -57,7 +68,10 @@ impl Exporter<'_> {
     #[inline(never)]
     fn declare_type(&mut self, ty: Type) -> Result<u32> {
         let is_cyclic = ty.as_struct().is_some_and(StructType::is_cyclic);
-        if let Some(pointer) = ty.as_pointer().filter(|_| self.types.open_cycles > 0 && types::leads_to_reference(ty)) {
+        // A cycle is broken at a pointer to a struct, since no other may be promised.
+        let breaks_cycle =
+            |it: &&PointerType| it.pointee.without_arrays().as_struct().is_some_and(StructType::is_cyclic);
+        if let Some(pointer) = ty.as_pointer().filter(|_| self.types.open_cycles > 0).filter(breaks_cycle) {
             let id = self.new_id();
             self.types.promised.push((ty, id));
             self.types.ids.insert(ty, id);
@@ -69,6 +83,11 @@ impl Exporter<'_> {
         // Going round a cycle has declared it.
         if let Some(&id) = self.types.ids.get(&ty) {
             return Ok(id);
+        }
+        // What a decoration names has to be declared before its target.
+        let of_members = ty.as_struct().into_iter().flat_map(|it| &it.members).flat_map(|member| &member.decorations);
+        for named in of_members.chain(own_decorations(ty).1).filter_map(|it| it.value.filter(|_| it.kind.has_ids())) {
+            self.attr_id(named)?;
         }
         // Types that differ only in the signedness of their integers are one, but not those decorated differently.
         let is_decorable =
@@ -160,13 +179,7 @@ impl Exporter<'_> {
     }
 
     fn decorate_type(&mut self, ty: Type, id: u32) -> Result {
-        let (stride, decorations): (u32, &[Decorated]) = match () {
-            () if let Some(it) = ty.as_pointer() => (it.stride, &it.decorations),
-            () if let Some(it) = ty.as_array() => (it.stride, &it.decorations),
-            () if let Some(it) = ty.as_struct() => (0, &it.decorations),
-            () if let Some(it) = ty.downcast::<OtherType>() => (0, &it.decorations),
-            () => (0, &[]),
-        };
+        let (stride, decorations) = own_decorations(ty);
         if stride > 0 {
             self.emit(Section::Decorations, opcode::Decorate, &[id, Decoration::ArrayStride.0, stride])?;
         }

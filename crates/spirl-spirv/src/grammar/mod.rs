@@ -8,7 +8,7 @@ pub(crate) mod operands;
 use std::sync::OnceLock;
 
 pub use enums::opcode;
-use spirl_ir::{EnumDef, HashMap, OpDef};
+use spirl_ir::{EnumDef, HashMap, OpDef, Sym};
 
 use crate::{Capability, Extension, Version};
 
@@ -21,11 +21,16 @@ pub static OPENCL: Table = Table::new("OpenCL.std", "CL.", include_str!("generat
 /// The tables whose instructions are ops.
 pub static INSTRUCTION_SETS: [&Table; 3] = [&GLSL, &OPENCL, &CORE];
 
-/// The other sets whose operands are not all ids.
+/// The other sets whose operands are not all ids. Their instructions may also name ones that come later.
 static DEBUG_INFO_SETS: [Table; 2] = [
     Table::new("DebugInfo", "", include_str!("generated/debug_info.txt")),
     Table::new("OpenCL.DebugInfo.100", "", include_str!("generated/opencl_debug_info.txt")),
 ];
+
+/// The one of those that is imported as `name`.
+pub(crate) fn debug_info_set(name: Sym) -> Option<&'static Table> {
+    DEBUG_INFO_SETS.iter().find(|table| table.name == name.as_str())
+}
 
 /// The instructions that can be longer than one can hold, each with the one that holds more of its operands.
 pub(crate) const CONTINUATIONS: [(u32, u32); 3] = [
@@ -200,6 +205,11 @@ impl Table {
     pub fn named(&self, name: &str) -> Option<&Row> {
         let by_name = self.by_name.get_or_init(|| self.lines().iter().map(|line| (line.name, line.number)).collect());
         self.get(*by_name.get(name)?)
+    }
+
+    /// The name of every instruction, without parsing any.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.lines().iter().map(|line| line.name)
     }
 
     /// Every instruction.

@@ -9,7 +9,7 @@ use std::iter::Peekable;
 use smallvec::SmallVec;
 use spirl_ir::{Attr, AttrKind, Float, FloatKind, Sym, Type, Value};
 
-use super::{CORE, Count, DEBUG_INFO_SETS, Kind, Row};
+use super::{CORE, Count, Kind, Row, debug_info_set};
 
 /// An operand as the IR holds it.
 #[derive(Clone, Copy)]
@@ -37,9 +37,7 @@ pub type Pieces = SmallVec<[Piece; 8]>;
 
 /// The operands of `row`. Those of an extended instruction follow from its set and number, and else are all ids.
 pub fn of_instruction(row: &'static Row, set: Option<Sym>, number: Option<u32>) -> Cow<'static, [(Kind, Count)]> {
-    let table =
-        DEBUG_INFO_SETS.iter().find(|table| row.name == "ExtInst" && set.is_some_and(|set| set.as_str() == table.name));
-    match table.and_then(|table| table.get(number?)) {
+    match set.filter(|_| row.name == "ExtInst").and_then(|set| debug_info_set(set)?.get(number?)) {
         Some(extended) => [&row.operands[..2], &extended.operands].concat().into(),
         None => row.operands[..].into(),
     }

@@ -250,7 +250,7 @@ impl<'g> Assembly<'_, 'g> {
         let targets: Few<_> = targets.map(|(block, values)| (*block, &values[..])).collect();
         let (def, attr) = match (it.end.opcode(), selector.first()) {
             (opcode::Switch, Some(&selector)) => {
-                (&SWITCH, ("literals", self.literals(it.end, self.code.b.ty(selector))?))
+                (&SWITCH, ("literals", self.literals(it.end, types::literal_type(self.code.b.ty(selector)))?))
             }
             (opcode::BranchConditional, _) => {
                 let weights = Some(&it.end.operands[3..]).filter(|weights| weights.iter().any(|&weight| weight > 0));

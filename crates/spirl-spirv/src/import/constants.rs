@@ -1,11 +1,11 @@
-//! The values of constants.
+//! The values of constants, and which of them are made again at each use.
 
 use spirl_ir::prelude::*;
 
 use super::binary::Inst;
 use super::globals::Globals;
 use super::types::Extent;
-use crate::grammar::opcode;
+use crate::grammar::{CORE, opcode};
 use crate::*;
 
 /// The number of type `ty` that `words` hold.
@@ -16,6 +16,7 @@ pub fn number(ty: Type, words: &[u32]) -> Option<Scalar> {
 
 /// The value of a scalar constant, or the default of a scalar specialization constant.
 pub fn scalar(inst: Inst, ty: Type) -> Result<Attr> {
+    let ty = types::literal_type(ty);
     let value = match (inst.opcode(), inst.operands) {
         (opcode::Constant | opcode::SpecConstant, words) => number(ty, words).map(|number| Attr::splat(ty, number)),
         (opcode, []) if ty == Type::I1 => {
@@ -52,6 +53,71 @@ impl Globals<'_> {
             _ => Some(scalar(inst, ty)?),
         };
         Ok(value.map(|value| (value, ty)).inspect(|&constant| self.constants.insert(id, constant)))
+    }
+
+    /// Whether `inst` is a constant that is made again at each use, rather than given a symbol.
+    pub fn resolve_constant_of(&mut self, inst: Inst) -> Result<bool> {
+        let Some((value, _)) = (if inst.row.has_type { self.resolve_constant(inst.id, inst)? } else { None }) else {
+            return Ok(false);
+        };
+        let notes = self.notes.of(inst.id);
+        // glslang repeats the `LocalSize` as a built-in constant, which says nothing new unless it is used.
+        let repeats_size = || {
+            let modes = self.binary.global_instructions().filter(|mode| mode.opcode() == opcode::ExecutionMode);
+            let mut sizes =
+                modes.filter_map(|mode| mode.operands.get(1..)?.strip_prefix(&[ExecutionMode::LocalSize.0])).peekable();
+            let own: Few<_> = value
+                .as_dense()
+                .into_iter()
+                .flat_map(Dense::iter)
+                .take(4)
+                .map(|it| it.to_bits().low_u64() as u32)
+                .collect();
+            sizes.peek().is_some() && sizes.all(|size| *size == *own) && !self.is_named_in_code(inst.id)
+        };
+        let is_size = matches!(notes, [note] if note.inst(self.binary).operands == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
+        Ok(notes.is_empty() || inst.opcode() == opcode::Undef || is_size && repeats_size())
+    }
+
+    fn is_named_in_code(&self, id: u32) -> bool {
+        let mut code = self.binary.functions.iter().flat_map(|span| span.clone()).map(|index| self.binary.get(index));
+        code.any(|inst| inst.opcode() != opcode::Line && inst.operands.contains(&id))
+    }
+
+    /// Whether `inst` is an `OpSpecConstantOp` that a `spirv.SpecConstantOperation` can make again at each use.
+    pub fn is_inline_operation(&mut self, inst: Inst) -> bool {
+        let Some((&number, operands)) = inst.operands.split_first().filter(|_| inst.opcode() == opcode::SpecConstantOp)
+        else {
+            return false;
+        };
+        let own = CORE
+            .get(number)
+            .and_then(|row| instruction::own_op(&CORE, row))
+            .filter(|&def| ops::constants::can_specialize(def));
+        let values = operands.iter().take(match number {
+            opcode::CompositeExtract => 1,
+            opcode::CompositeInsert => 2,
+            _ => 3,
+        });
+        let definitions: Option<Few<_>> =
+            values.map(|&id| self.binary.defining(id, inst).ok().filter(|it| it.at < inst.at)).collect();
+        let Some((def, definitions)) = own.zip(definitions).filter(|_| self.notes.of(inst.id).is_empty()) else {
+            return false;
+        };
+        let extent =
+            Extent::of(inst, definitions.iter().map(|it| self.extents.get(&it.id).copied().unwrap_or(Extent::LEAF)));
+        let Some(extent) = extent.ok().filter(|extent| extent.is_small()) else { return false };
+        self.extents.insert(inst.id, extent);
+        let types: Option<Few<_>> = definitions.iter().chain([&inst]).map(|it| self.types.get(it.ty)).collect();
+        let Some((&ty, inputs)) = types.as_deref().and_then(<[_]>::split_last) else { return false };
+        let mut trial = Body::default();
+        let values: Few<_> = inputs.iter().map(|&ty| trial.placeholder(ty)).collect();
+        let id = trial.create(def, Loc::UNKNOWN, &values, &[ty]);
+        if operands.len() > values.len() {
+            trial.set_attr(id, "indices", words_attr(operands[values.len()..].iter().map(|&word| word as i32)));
+        }
+        let is_plain = trial.discardable_attrs(id).is_empty();
+        is_plain && spirl_ir::verify::verify_alone(self.context, OpRef { ir: &trial, id, outer: None }).is_ok()
     }
 
     fn composite(&mut self, inst: Inst, ty: Type) -> Result<Option<Attr>> {

@@ -58,8 +58,8 @@ impl<'a> Globals<'a> {
             Constant | SpecConstant => vec![scalar(inst, plain)?],
             _ => self.attr_operands(inst, &self.grammar_of(inst))?,
         };
-        let is_composite =
-            types::is_composite(plain) && !plain.is::<CooperativeMatrixType>() && !plain.is::<TensorArmType>();
+        let lists_members = !plain.is::<TensorArmType>() || plain.shape().is_some_and(|shape| shape.len() == 1);
+        let is_composite = types::is_composite(plain) && !plain.is::<CooperativeMatrixType>() && lists_members;
         match (inst.opcode(), &operands[..]) {
             (Variable, [_, initializer @ ..]) => {
                 self.declare(b, inst, &GLOBAL_VARIABLE, &[typed, ("initializer", initializer.first().copied())])

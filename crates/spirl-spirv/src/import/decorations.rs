@@ -150,8 +150,7 @@ fn attribute(kind: Decoration, operands: Vec<Attr>) -> Attr {
         let record = |pair: &[Attr]| Record::attr(&kind.attr_name(), [Some(pair[0]), case(def, pair[1])]);
         Some(Attr::array(operands.chunks_exact(2).map(record)))
     };
-    let has_ids = kind.row().is_some_and(|row| row.operands.iter().any(|it| matches!(it.0, Kind::Id | Kind::IdOf(_))));
-    let as_word = |it: &Attr| it.as_i64().filter(|_| !has_ids).map_or(*it, |word| Attr::i32(word as i32));
+    let as_word = |it: &Attr| it.as_i64().filter(|_| !kind.has_ids()).map_or(*it, |word| Attr::i32(word as i32));
     let value = match (kind, &operands[..]) {
         (Decoration::FPFastMathMode, &[flags]) => case(FPFastMathMode::DEF, flags),
         (Decoration::FPRoundingMode, &[mode]) => case(FPRoundingMode::DEF, mode),

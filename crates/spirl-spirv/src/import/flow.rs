@@ -9,6 +9,7 @@ use super::binary::{Binary, FunctionSpan, Inst};
 use super::globals::Globals;
 use crate::grammar::opcode;
 use crate::ops::regular::is_exit;
+use crate::types::literal_type;
 
 /// One block of the binary.
 pub struct Node<'a> {
@@ -62,7 +63,12 @@ pub struct Flow<'a> {
 /// How many words each literal of the `OpSwitch` `inst` has.
 pub fn literal_words(globals: &Globals, inst: Inst) -> Result<usize> {
     let selector = globals.binary.defining(inst.first::<2>()?[0], inst)?;
-    let width = globals.types.get(selector.ty).and_then(Type::as_integer).map(|(width, _)| width.div_ceil(32) as usize);
+    let width = globals
+        .types
+        .get(selector.ty)
+        .map(literal_type)
+        .and_then(Type::as_integer)
+        .map(|(width, _)| width.div_ceil(32) as usize);
     width
         .filter(|words| (inst.operands.len() - 2).is_multiple_of(words + 1))
         .ok_or_else(|| inst.error("has malformed cases"))

@@ -8,7 +8,7 @@ use super::decorations::Notes;
 use super::types::{Extent, Structs, is_type};
 use super::{blocks, damage};
 use crate::grammar::operands::{self, Read};
-use crate::grammar::{CORE, Count, Kind, opcode};
+use crate::grammar::{Count, Kind, opcode};
 use crate::*;
 
 /// What the ids outside the functions stand for.
@@ -165,71 +165,6 @@ impl<'a> Globals<'a> {
             }
         }
         Ok(functions)
-    }
-
-    /// Whether `inst` is a constant that is made again at each use, rather than given a symbol.
-    fn resolve_constant_of(&mut self, inst: Inst) -> Result<bool> {
-        let Some((value, _)) = (if inst.row.has_type { self.resolve_constant(inst.id, inst)? } else { None }) else {
-            return Ok(false);
-        };
-        let notes = self.notes.of(inst.id);
-        // glslang repeats the `LocalSize` as a built-in constant, which says nothing new unless it is used.
-        let repeats_size = || {
-            let modes = self.binary.global_instructions().filter(|mode| mode.opcode() == opcode::ExecutionMode);
-            let mut sizes =
-                modes.filter_map(|mode| mode.operands.get(1..)?.strip_prefix(&[ExecutionMode::LocalSize.0])).peekable();
-            let own: Few<_> = value
-                .as_dense()
-                .into_iter()
-                .flat_map(Dense::iter)
-                .take(4)
-                .map(|it| it.to_bits().low_u64() as u32)
-                .collect();
-            sizes.peek().is_some() && sizes.all(|size| *size == *own) && !self.is_named_in_code(inst.id)
-        };
-        let is_size = matches!(notes, [note] if note.inst(self.binary).operands == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0]);
-        Ok(notes.is_empty() || inst.opcode() == opcode::Undef || is_size && repeats_size())
-    }
-
-    fn is_named_in_code(&self, id: u32) -> bool {
-        let mut code = self.binary.functions.iter().flat_map(|span| span.clone()).map(|index| self.binary.get(index));
-        code.any(|inst| inst.opcode() != opcode::Line && inst.operands.contains(&id))
-    }
-
-    /// Whether `inst` is an `OpSpecConstantOp` that a `spirv.SpecConstantOperation` can make again at each use.
-    fn is_inline_operation(&mut self, inst: Inst) -> bool {
-        let Some((&number, operands)) = inst.operands.split_first().filter(|_| inst.opcode() == opcode::SpecConstantOp)
-        else {
-            return false;
-        };
-        let own = CORE
-            .get(number)
-            .and_then(|row| instruction::own_op(&CORE, row))
-            .filter(|&def| ops::constants::can_specialize(def));
-        let values = operands.iter().take(match number {
-            opcode::CompositeExtract => 1,
-            opcode::CompositeInsert => 2,
-            _ => 3,
-        });
-        let definitions: Option<Few<_>> =
-            values.map(|&id| self.binary.defining(id, inst).ok().filter(|it| it.at < inst.at)).collect();
-        let Some((def, definitions)) = own.zip(definitions).filter(|_| self.notes.of(inst.id).is_empty()) else {
-            return false;
-        };
-        let extent =
-            Extent::of(inst, definitions.iter().map(|it| self.extents.get(&it.id).copied().unwrap_or(Extent::LEAF)));
-        let Some(extent) = extent.ok().filter(|extent| extent.is_small()) else { return false };
-        self.extents.insert(inst.id, extent);
-        let types: Option<Few<_>> = definitions.iter().chain([&inst]).map(|it| self.types.get(it.ty)).collect();
-        let Some((&ty, inputs)) = types.as_deref().and_then(<[_]>::split_last) else { return false };
-        let mut trial = Body::default();
-        let values: Few<_> = inputs.iter().map(|&ty| trial.placeholder(ty)).collect();
-        let id = trial.create(def, Loc::UNKNOWN, &values, &[ty]);
-        if operands.len() > values.len() {
-            trial.set_attr(id, "indices", words_attr(operands[values.len()..].iter().map(|&word| word as i32)));
-        }
-        let is_plain = trial.discardable_attrs(id).is_empty();
-        is_plain && spirl_ir::verify::verify_alone(self.context, OpRef { ir: &trial, id, outer: None }).is_ok()
     }
 
     /// The symbol for what `inst` defines: its name, or else `fallback`, made unique.

@@ -61,10 +61,14 @@ impl Structs {
     pub fn new(binary: &Binary) -> Self {
         let copies = binary.logical_copies.iter().map(|&index| binary.get(index));
         let source_type = |copy: Inst| Some(binary.defining(*copy.operands.first()?, copy).ok()?.ty);
-        Self {
-            copied: copies.flat_map(|copy| [Some(copy.ty), source_type(copy)]).flatten().collect(),
-            ..Self::default()
+        let mut pending: Vec<_> = copies.flat_map(|copy| [Some(copy.ty), source_type(copy)]).flatten().collect();
+        let mut copied = HashSet::new();
+        while let Some(id) = pending.pop() {
+            // Arrays have no names, and can only differ in their elements.
+            let ty = binary.index_of(id).map(|index| binary.get(index)).filter(|_| copied.insert(id));
+            pending.extend(ty.filter(|ty| ty.opcode() == opcode::TypeArray).and_then(|ty| ty.operands.first()));
         }
+        Self { copied, ..Self::default() }
     }
 }
 
@@ -163,7 +167,14 @@ impl<'a> Globals<'a> {
                 _ => Ok(ty),
             };
         }
-        if matches!(inst.opcode(), opcode::TypeInt | opcode::TypeFloat | opcode::TypeVector | opcode::TypePointer) {
+        let is_malformed = match (inst.opcode(), inst.operands) {
+            (opcode::TypeInt, &[width, sign]) => types::integer_of(width, sign).is_none(),
+            (opcode::TypeVector, &[element, count]) => {
+                count < 2 || !types::literal_type(self.resolve_type(element, inst)?).is_scalar()
+            }
+            (number, _) => matches!(number, opcode::TypeFloat | opcode::TypePointer),
+        };
+        if is_malformed {
             return Err(inst.error("has operands that make no type"));
         }
         let operands = self.attr_operands(inst, &inst.row.operands)?.into();
@@ -177,9 +188,7 @@ impl<'a> Globals<'a> {
         Ok(match (inst.opcode(), inst.operands) {
             (opcode::TypeVoid, []) => Some(Type::NONE),
             (opcode::TypeBool, []) => Some(Type::I1),
-            (opcode::TypeInt, &[width @ 2..=4096, sign @ 0..=1]) => {
-                Some(Type::new(TypeKind::Integer(width, [Signedness::Signless, Signedness::Signed][sign as usize])))
-            }
+            (opcode::TypeInt, &[width, sign]) => types::integer_of(width, sign).filter(|&it| types::is_value(it)),
             (opcode::TypeFloat, &[width]) => {
                 [Type::F16, Type::F32, Type::F64].into_iter().find(|ty| ty.width() == Some(width))
             }
@@ -191,7 +200,8 @@ impl<'a> Globals<'a> {
             }
             (opcode::TypeVector, &[element, count @ 2..=0xffff]) => Some(types(&[element])?[0])
                 .filter(|it| it.is_scalar())
-                .map(|element| Type::vector(&[count.into()], element)),
+                .map(|element| Type::vector(&[count.into()], element))
+                .filter(|&it| types::is_value(it)),
             (opcode::TypeMatrix, &[column, columns @ 2..=4]) => Some(types(&[column])?[0])
                 .filter(|it| it.is_vector() && it.element().is_float() && it.dims()[0] <= 4)
                 .map(|column| Type::dialect(MatrixType { column, columns })),

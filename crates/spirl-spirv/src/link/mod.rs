@@ -32,9 +32,9 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
     let (mut combination, mut debug) = (Combination::default(), DebugInfo::default());
     combination.keeps_entry_names = true;
     let has_entry_point = |module: &Module| module.op().children().any(|op| op.is(&ENTRY_POINT));
-    let is_crowded = modules.iter().filter(|module| has_entry_point(module)).count() > 1;
+    let programs = modules.iter().filter(|module| has_entry_point(module)).count();
     for mut module in modules {
-        if is_crowded {
+        if programs > 1 {
             keep_size_apart(module.ir.inner_mut(module.top), vce.version)?;
         }
         let own = DebugInfo::of(module.op().loc());
@@ -44,33 +44,9 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
     }
     resolve(combination.joined(), options)?;
     let mut body = combination.finish();
-    let ops: Vec<_> = body.walk().collect();
-    let mut entry_points = HashSet::new();
-    for op in ops.iter().map(|&id| OpRef { ir: &body, id, outer: None }) {
-        if op.is(&ENTRY_POINT) && !entry_points.insert((entry_point_name(op), op.attr("execution_model"))) {
-            return Err(failure(format_args!("two modules have the entry point '{}'", entry_point_name(op))));
-        }
-        let buffer = variable_type(op).map(|ty| ty.pointee().as_array().map_or(ty.pointee(), |array| array.element));
-        if vce.version >= Version(4)
-            && buffer.and_then(Type::as_struct).is_some_and(|it| it.has(Decoration::BufferBlock))
-        {
-            return Err(failure(format_args!(
-                "a module with BufferBlock cannot be linked with one of {}",
-                vce.version
-            )));
-        }
-    }
-    if !options.create_library && !entry_points.is_empty() {
-        let is_export =
-            |body: &Body, op| Linkage::of(body.attr(op, LINKAGE)).is_some_and(|it| it.kind != LinkageType::Import);
-        ops.iter().for_each(|&op| {
-            if is_export(&body, op) {
-                body.set_attr(op, LINKAGE, None)
-            }
-        });
-        if ops.iter().all(|&op| body.attr(op, LINKAGE).is_none()) {
-            vce.capabilities.retain(|&capability| capability != Capability::Linkage);
-        }
+    verify_together(&body, vce.version)?;
+    if !options.create_library && programs > 0 {
+        drop_exports(&mut body, &mut vce);
     }
     passes::interface::fit_interfaces(&mut body, vce.version);
     Ok(Module::build(|ir| {
@@ -80,6 +56,29 @@ pub fn link(modules: Vec<Module>, options: LinkOptions) -> Result<Module> {
         ir.set_inner(op, Box::new(body));
         op
     }))
+}
+
+/// Checks that the ops of the combined `body` can share a binary of this version.
+fn verify_together(body: &Body, version: Version) -> Result {
+    let mut entry_points = HashSet::new();
+    for op in body.walk().map(|id| OpRef { ir: body, id, outer: None }) {
+        if op.is(&ENTRY_POINT) && !entry_points.insert((entry_point_name(op), op.attr("execution_model"))) {
+            return Err(failure(format_args!("two modules have the entry point '{}'", entry_point_name(op))));
+        }
+        let pointer = variable_type(op).and_then(Type::as_pointer);
+        if version >= Version(4) && pointer.is_some_and(PointerType::leads_to_buffer_block) {
+            return Err(failure(format_args!("a module with BufferBlock cannot be linked with one of {version}")));
+        }
+    }
+    Ok(())
+}
+
+/// Takes the linkage off what is exported, and the capability off a module that imports nothing either.
+fn drop_exports(body: &mut Body, vce: &mut Vce) {
+    let linked = body.walk().filter_map(|op| Some((op, Linkage::of(body.attr(op, LINKAGE))?.kind)));
+    let (imports, exports): (Vec<_>, Vec<_>) = linked.partition(|&(_, kind)| kind == LinkageType::Import);
+    exports.into_iter().for_each(|(op, _)| body.set_attr(op, LINKAGE, None));
+    vce.capabilities.retain(|&capability| capability != Capability::Linkage || !imports.is_empty());
 }
 
 /// A `WorkgroupSize` constant outranks the size of every entry point, also those of the other modules. So it becomes

@@ -149,6 +149,7 @@ fn verify_value(op: OpRef, value: Option<Attr>, ty: Type, is_extended: bool) -> 
 pub(crate) fn check_value(value: Attr, ty: Type, is_extended: bool) -> Result<(), String> {
     match value.kind() {
         AttrKind::Int(own, _) | AttrKind::Float(own, _) if *own == ty => Ok(()),
+        AttrKind::Int(own, _) if is_extended && *own == types::literal_type(ty) => Ok(()),
         AttrKind::Int(own, _) | AttrKind::Float(own, _) => {
             Err(format!("result type ('{ty}') does not match value type ('{own}')"))
         }

@@ -53,11 +53,11 @@ fn like_or_shared(ty: Type, test: impl Fn(Type) -> bool + Copy) -> bool {
     like(ty, test) || ty.is::<CooperativeMatrixType>() && test(ty.element()) || other_float(ty).is_some_and(test)
 }
 
-/// The float type in a cooperative vector or matrix that has no syntax of its own.
+/// The float type in a vector or a cooperative matrix that has no syntax of its own.
 fn other_float(ty: Type) -> Option<Type> {
-    use crate::opcode::{TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVectorIdEXT};
+    use crate::opcode::{TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVector, TypeVectorIdEXT};
     let other = ty.downcast::<crate::OtherType>()?;
-    require!([TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVectorIdEXT].contains(&other.opcode));
+    require!([TypeCooperativeMatrixKHR, TypeCooperativeMatrixNV, TypeVector, TypeVectorIdEXT].contains(&other.opcode));
     other.operands.first()?.as_type().filter(|element| element.is_float())
 }
 
@@ -85,6 +85,7 @@ fn is_word(ty: Type) -> bool {
 constraints! {
     BOOL: integer ["bool"] = is_bool, only Type::I1;
     INTEGER: integer [int] = is_integer;
+    SELECTOR [int] = |ty| is_value(ty) && matches!(literal_type(ty).as_integer(), Some((2..=64, _)));
     ANY_INDEX [int] = is_integer;
     FLOAT [float] = is_float;
     FLOAT_OR_BF16 [any_float] = is_any_float;

@@ -57,6 +57,11 @@ ops! { DIALECT;
         OpSpec::NEW.operands(&[one("value", ANY)]).format("$value attr-dict `:` type($value)");
 }
 
+/// The block of a loop's `region` that is marked as its continue target.
+pub(crate) fn marked_continue_target(ir: &Body, region: Region) -> Option<Block> {
+    ir.blocks(region).skip(2).find(|&block| ir.ops(block).take(2).any(|op| ir.is(op, &CONTINUE_TARGET)))
+}
+
 fn parse_control(p: &mut Parser, state: &mut OpState) -> Result {
     let name = state.def.attrs[0].name;
     let def = if state.def == &LOOP { LoopControl::DEF } else { SelectionControl::DEF };

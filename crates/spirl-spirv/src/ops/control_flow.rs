@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 
 use super::constraints::*;
+use crate::types::literal_type;
 use crate::{DIALECT, FUNC, SpirvType, StorageClass};
 
 spirl_ir::attr_constraints! {
@@ -33,7 +34,7 @@ ops! { DIALECT;
     /// Goes to the block whose literal equals an integer, or to the default.
     SWITCH "spirv.Switch" = END
         .operands(&[
-            one("selector", INTEGER),
+            one("selector", SELECTOR),
             many("defaultOperands", ANY),
             nested("targetOperands", ANY, &"case_operand_segments"),
         ])
@@ -159,6 +160,7 @@ fn verify_conditional(op: OpRef) -> Result {
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let (selector, at, ty) = (p.operand()?, p.pos(), p.colon_type()?);
     p.add_operand(state, selector, ty)?;
+    let ty = literal_type(ty);
     let (width, _) = ty.as_integer().ok_or_else(|| {
         p.op_error(at, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"))
     })?;
@@ -207,7 +209,7 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 
 fn verify_switch(op: OpRef) -> Result {
     let (literals, targets) = (op.attr("literals").and_then(Attr::as_dense), op.successors().len() - 1);
-    let (selector, count) = (op.operand_type(0), literals.map_or(0, Dense::len));
+    let (selector, count) = (literal_type(op.operand_type(0)), literals.map_or(0, Dense::len));
     let ty = literals.map_or(selector, |literals| literals.ty().element());
     ensure!(ty == selector, op, "'selector' type ('{selector}') must match literals type ('{ty}')");
     ensure!(count == targets, op, "number of literals ({count}) must match number of targets ({targets})");

@@ -1,6 +1,7 @@
 //! The folds that go beyond evaluating an op on constants.
 
 use spirl_ir::prelude::*;
+use spirl_pass::greedy::LOOKBACK;
 
 use crate::{BITCAST, COMPOSITE_CONSTRUCT, COMPOSITE_INSERT, SpirvType, U_CONVERT};
 
@@ -92,7 +93,8 @@ pub fn bitcast(b: &mut Builder, op: Op) -> Option<Folded> {
 
 pub fn composite_extract(b: &mut Builder, op: Op) -> Option<Folded> {
     let (mut composite, indices) = (b.operand(op, 0), b.attr(op, "indices")?.as_array()?);
-    while let Some(insert) = b.defined_by(composite, &COMPOSITE_INSERT) {
+    for _ in 0..LOOKBACK {
+        let Some(insert) = b.defined_by(composite, &COMPOSITE_INSERT) else { break };
         let written = b.attr(insert, "indices")?.as_array()?;
         if written == indices {
             return Folded::to(b.operand(insert, 0));

@@ -38,8 +38,7 @@ static INTEGER_TRIPLE: OpSpec =
 
 static PACK: OpSpec =
     MATH.results(&[one("result", INT32)]).format("attr-dict $operand `:` type($operand) `->` type($result)");
-static UNPACK: OpSpec =
-    PACK.operands(&[one("operand", INT32)]).format("attr-dict $operand `:` type($operand) `->` type($result)");
+static UNPACK: OpSpec = PACK.operands(&[one("operand", INT32)]);
 
 const OF_ELEMENT: &str = "result type must match operand element type";
 

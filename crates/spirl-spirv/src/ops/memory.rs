@@ -36,7 +36,7 @@ ops! { DIALECT;
         .operands(&[one("base_ptr", POINTER), many("indices", ANY_INDEX)])
         .results(&[one("component_ptr", POINTER)])
         .with(Traits::PURE)
-        .format("$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices) `->` type(results)")
+        .format("$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` (type($indices)^)? `->` type(results)")
         .verify(|op| verify_chain(op, &op.operands()[1..]))
         .rewrites(&[rewrites::chained_access]);
     /// A pointer moved on by some elements, then to a part of that element.

@@ -90,9 +90,12 @@ pub fn selection_of_stores(b: &mut Builder, op: Op) -> Option<()> {
     require!(b.operand(first, 0) == b.operand(second, 0) && b.attrs(first).eq(b.attrs(second)));
     let (mut condition, if_true, if_false) = (b.operand(branch, 0), b.operand(first, 1), b.operand(second, 1));
     let ty = b.ty(if_true);
-    require!(types::is_scalar_or_vector(ty));
-    // Before 1.4, choosing between vectors takes a vector of conditions.
     let required = b.view(op).enclosing(&MODULE).and_then(|module| Vce::of(module.attr("vce_triple")));
+    // A module may be able to store narrow numbers and yet not to choose between them.
+    let is_narrow = matches!(ty.element().width(), Some(8 | 16));
+    let is_allowed = |vce: &Vce| TargetEnv::new(vce.clone()).allows_type(ty, None);
+    require!(types::is_scalar_or_vector(ty) && (!is_narrow || required.is_none_or(is_allowed)));
+    // Before 1.4, choosing between vectors takes a vector of conditions.
     if let Some(count) = ty.member_count().filter(|_| required.is_some_and(|vce| vce.version < Version(4))) {
         condition = b.value(&COMPOSITE_CONSTRUCT, &vec![condition; count as usize], bool_like(ty));
     }

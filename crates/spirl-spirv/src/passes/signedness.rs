@@ -13,10 +13,7 @@ pub static UNIFY_SIGNEDNESS: PassDef = PassDef::new(
     "Cast integers of mixed signedness so that MLIR's ops can take them",
     |pass| {
         let context = pass.context;
-        pass.for_each_body(|b| {
-            b.walk_post_order().into_iter().for_each(|op| _ = unify(context, b.before(op), op));
-            Ok(())
-        })
+        super::rewrite_once(pass, |b, op| unify(context, b, op))
     },
 );
 

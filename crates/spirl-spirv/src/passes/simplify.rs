@@ -1,9 +1,9 @@
 //! The passes that replace a few ops with one that says the same.
 
 use spirl_ir::prelude::*;
-use spirl_pass::greedy::{self, Config};
-use spirl_pass::{Pass, PassDef};
+use spirl_pass::PassDef;
 
+use super::{rewrite_all, rewrite_once};
 use crate::*;
 
 /// Turns pairs of comparisons and selections into clamps, and the length of a scalar into its magnitude.
@@ -16,12 +16,7 @@ pub static CANONICALIZE_GL: PassDef =
 pub static REWRITE_INSERTS: PassDef = PassDef::new(
     "spirv-rewrite-inserts",
     "Turn chains of spirv.CompositeInsert into spirv.CompositeConstruct",
-    |pass| {
-        pass.for_each_body(|b| {
-            b.walk_post_order().into_iter().for_each(|op| _ = filled_composite(b, op));
-            Ok(())
-        })
-    },
+    |pass| rewrite_once(pass, filled_composite),
 )
 .on("spirv.module");
 
@@ -29,19 +24,9 @@ pub static REWRITE_INSERTS: PassDef = PassDef::new(
 pub static PROMOTE_TO_REPLICATED: PassDef = PassDef::new(
     "spirv-promote-to-replicated-constants",
     "Write constants that repeat one value as that value",
-    |pass| {
-        pass.for_each_body(|b| {
-            b.walk_post_order().into_iter().for_each(|op| _ = replicate(b.before(op), op));
-            Ok(())
-        })
-    },
+    |pass| rewrite_once(pass, replicate),
 )
 .on("spirv.module");
-
-/// Folds ops and applies `rewrite` to them, in every body, until nothing changes.
-pub(super) fn rewrite_all(pass: &mut Pass, rewrite: fn(&mut Builder, Op) -> Option<()>) -> Result {
-    pass.for_each_body(|b| Ok(_ = greedy::run(b, &Config::default(), |b, op| rewrite(b.before(op), op))))
-}
 
 /// The clamp for the comparison that `select` tests, and `[a, b, if_true, if_false]` of `a < b ? if_true : if_false`.
 fn choice(b: &Builder, select: Op) -> Option<(&'static OpDef, &'static OpDef, [Value; 4])> {
@@ -92,7 +77,7 @@ fn filled_composite(b: &mut Builder, last: Op) -> Option<()> {
         chain.push(b.defining_op(b.operand(*chain.last()?, 1)).filter(|&op| index_of(b, op) == Some(index))?);
     }
     let members: Vec<_> = chain.iter().rev().map(|&op| b.operand(op, 0)).collect();
-    b.before(last).replace_with(last, &COMPOSITE_CONSTRUCT, &members, &[]);
+    b.replace_with(last, &COMPOSITE_CONSTRUCT, &members, &[]);
     for &op in &chain[1..] {
         if b.is_unused(op) {
             b.erase(op);

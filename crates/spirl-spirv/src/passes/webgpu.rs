@@ -6,10 +6,9 @@ use spirl_pass::PassDef;
 use crate::*;
 
 /// Expands extended 32-bit arithmetic, and takes every float to be finite, as WebGPU does.
-pub static WEBGPU_PREPARE: PassDef = PassDef::new("spirv-webgpu-prepare", "Expand the ops that WebGPU lacks", |pass| {
-    super::simplify::rewrite_all(pass, expand)
-})
-.on("spirv.module");
+pub static WEBGPU_PREPARE: PassDef =
+    PassDef::new("spirv-webgpu-prepare", "Expand the ops that WebGPU lacks", |pass| super::rewrite_all(pass, expand))
+        .on("spirv.module");
 
 fn expand(b: &mut Builder, op: Op) -> Option<()> {
     if b.is(op, &IS_INF) || b.is(op, &IS_NAN) {

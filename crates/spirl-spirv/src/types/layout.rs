@@ -68,8 +68,9 @@ fn lay_out_struct(structure: &StructType) -> Option<Layout> {
         (end, alignment) = (end.max(offset.checked_add(layout.size)?), alignment.max(layout.alignment));
         let mut decorations = member.decorations.clone();
         let has = |kind| member.decorations.iter().any(|decoration| decoration.kind == kind);
-        let innermost = std::iter::successors(Some(member.ty), |ty| Some(ty.as_array()?.element)).last()?;
-        if let Some(matrix) = innermost.downcast::<MatrixType>().filter(|_| !has(Decoration::MatrixStride)) {
+        if let Some(matrix) =
+            member.ty.without_arrays().downcast::<MatrixType>().filter(|_| !has(Decoration::MatrixStride))
+        {
             // The size above is that of columns one after another.
             if has(Decoration::RowMajor) {
                 return None;

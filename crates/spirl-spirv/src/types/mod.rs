@@ -11,6 +11,7 @@ use spirl_ir::{Child, DialectType, FunctionType};
 pub(crate) use structs::leads_to_reference;
 pub use structs::{Member, StructRef, StructType};
 
+use crate::grammar::operands::word_of;
 use crate::grammar::{CORE, snake_case};
 use crate::{AccessQualifier, CooperativeMatrixUse, Decoration, Dim, FPEncoding, ImageFormat, Scope, StorageClass};
 
@@ -60,6 +61,13 @@ pub struct PointerType {
     pub stride: u32,
     /// Its other decorations.
     pub decorations: Box<[Decorated]>,
+}
+
+impl PointerType {
+    /// Whether it points to storage buffers that are declared in the way that SPIR-V 1.4 has dropped.
+    pub(crate) fn leads_to_buffer_block(&self) -> bool {
+        self.pointee.without_arrays().as_struct().is_some_and(|block| block.has(Decoration::BufferBlock))
+    }
 }
 
 impl DialectType for PointerType {
@@ -407,6 +415,19 @@ pub(crate) fn is_value(ty: Type) -> bool {
     is_spirv(ty) || is_narrow(ty) || is_vector_of(ty, is_narrow)
 }
 
+/// The type of the attribute that holds a number of type `ty`, which is `ty` unless that is a `!spirv.int`.
+pub(crate) fn literal_type(ty: Type) -> Type {
+    let other = ty.downcast::<OtherType>().filter(|it| it.opcode == crate::opcode::TypeInt);
+    let word = |index| word_of(*other?.operands.get(index)?);
+    word(0).zip(word(1)).and_then(|(width, sign)| integer_of(width, sign)).unwrap_or(ty)
+}
+
+/// The builtin type for an `OpTypeInt` with these operands.
+pub(crate) fn integer_of(width: u32, sign: u32) -> Option<Type> {
+    let sign = *[Signedness::Signless, Signedness::Signed].get(sign as usize)?;
+    (2..=4096).contains(&width).then(|| Type::new(TypeKind::Integer(width, sign)))
+}
+
 /// The dialect's view of a [`Type`].
 pub trait SpirvType: Copy {
     /// The parameters of a pointer.
@@ -419,6 +440,8 @@ pub trait SpirvType: Copy {
     fn as_image(self) -> Option<&'static ImageType>;
     /// What a pointer points to; any other type itself.
     fn pointee(self) -> Type;
+    /// The element of an array, through any arrays inside; any other type itself.
+    fn without_arrays(self) -> Type;
     /// The number of members of a composite, if it is known.
     fn member_count(self) -> Option<u32>;
     /// The type of member `index` of a composite. Only a struct's index is checked.
@@ -450,6 +473,10 @@ impl SpirvType for Type {
     #[inline]
     fn pointee(self) -> Type {
         self.as_pointer().map_or(self, |pointer| pointer.pointee)
+    }
+
+    fn without_arrays(self) -> Type {
+        self.as_array().map_or(self, |array| array.element.without_arrays())
     }
 
     fn member_count(self) -> Option<u32> {

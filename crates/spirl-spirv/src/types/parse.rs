@@ -1,5 +1,7 @@
 //! The parser of the dialect's types.
 
+use std::sync::LazyLock;
+
 use spirl_ir::prelude::*;
 
 use super::*;
@@ -51,7 +53,10 @@ fn decoration(p: &mut Parser) -> Result<Decorated> {
     let (at, name) = (p.pos(), p.keyword()?);
     let kind = Decoration::named(name).ok_or_else(|| p.error(at, format_args!("unknown attribute: '{name}'")))?;
     let value = p.eat("=").then(|| p.attr()).transpose()?;
-    Ok(Decorated { kind, value: value.map(|value| value.as_i64().map_or(value, Attr::i64)) })
+    Ok(Decorated {
+        kind,
+        value: value.map(|value| value.as_i64().filter(|_| !kind.has_ids()).map_or(value, Attr::i64)),
+    })
 }
 
 /// `, stride=N` and other decorations, if they are next.
@@ -230,9 +235,10 @@ fn tensor(p: &mut Parser) -> Result<Type> {
 }
 
 fn other(p: &mut Parser, name: &str) -> Result<Option<Type>> {
-    let is_named =
-        |row: &&crate::grammar::Row| row.has_result && OtherType::mnemonic(row.name).as_deref() == Some(name);
-    let (at, Some(row)) = (p.pos(), CORE.rows().find(is_named)) else { return Ok(None) };
+    static NAMES: LazyLock<HashMap<String, &str>> =
+        LazyLock::new(|| CORE.names().filter_map(|name| Some((OtherType::mnemonic(name)?, name))).collect());
+    let row = NAMES.get(name).and_then(|name| CORE.named(name)).filter(|row| row.has_result);
+    let (at, Some(row)) = (p.pos(), row) else { return Ok(None) };
     let (mut operands, mut decorations) = (Vec::new(), Vec::new());
     if p.eat("<") {
         if !p.at("[") {

@@ -113,6 +113,7 @@ pub(crate) fn leads_to_reference(ty: Type) -> bool {
         (Some(structure), ..) => structure.is_cyclic(),
         (_, Some(pointer), _) => leads_to_reference(pointer.pointee),
         (.., Some(array)) => leads_to_reference(array.element),
+        _ if let Some(it) = ty.as_function() => it.inputs.iter().chain(&it.results).copied().any(leads_to_reference),
         _ => ty.is::<StructRef>(),
     }
 }
