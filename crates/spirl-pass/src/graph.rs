@@ -1,7 +1,9 @@
 //! Cycles in directed graphs.
 
+use spirl_ir::Few;
+
 /// The strongly connected components of the graph on `0..count`, each after all those that it leads to.
-pub fn components<'a>(count: usize, successors: impl Fn(usize) -> &'a [usize]) -> Vec<Vec<usize>> {
+pub fn components<'a>(count: usize, successors: impl Fn(usize) -> &'a [usize]) -> Vec<Few<usize>> {
     const UNSEEN: usize = usize::MAX;
     const DONE: usize = usize::MAX - 1;
     // For a node on the stack, the lowest position there that it is known to lead to.
@@ -23,7 +25,7 @@ pub fn components<'a>(count: usize, successors: impl Fn(usize) -> &'a [usize]) -
                 Some(&target) => (lowest[*node], *edge) = (lowest[*node].min(lowest[target]), *edge + 1),
                 None => {
                     if lowest[*node] == *position {
-                        let component = stack.split_off(*position);
+                        let component: Few<_> = stack.drain(*position..).collect();
                         component.iter().for_each(|&member| lowest[member] = DONE);
                         found.push(component);
                     }

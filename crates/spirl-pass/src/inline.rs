@@ -2,8 +2,7 @@
 
 use spirl_ir::symbol::Visibility;
 use spirl_ir::{
-    Body, Builder, CloneMap, Few, HashMap, Loc, LocKind, MAX_NESTING, Op, OpDef, OpRef, Position, Result, Traits,
-    Value, ensure,
+    Body, Builder, CloneMap, Few, Loc, LocKind, MAX_NESTING, Op, OpDef, OpRef, Position, Result, Traits, Value, ensure,
 };
 
 use crate::OptionKind::{Int, Text};
@@ -79,23 +78,7 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
     nested.into_iter().collect::<Result>()?;
     functions.retain(|&op| ir.def(op).has(Traits::FUNCTION) && ir.inner(op).and_then(Body::first_block).is_some());
 
-    // Functions of one height refer only to lower ones or to their own cycle, so they can be done side by side.
-    let numbers: HashMap<_, _> = functions.iter().zip(0..).map(|(&op, number)| (op, number)).collect();
-    let references: Vec<Vec<usize>> = (functions.iter())
-        .map(|&op| referenced(ir, op).iter().filter_map(|target| numbers.get(target).copied()).collect())
-        .collect();
-    let (mut heights, mut levels) = (vec![0; functions.len()], Vec::<Vec<Op>>::new());
-    let mut is_recursive = vec![false; ir.op_limit()];
-    for cycle in components(functions.len(), |function| &references[function]) {
-        let targets = cycle.iter().flat_map(|&function| &references[function]);
-        let height = targets.map(|&target| heights[target]).max().unwrap_or(0);
-        levels.resize_with(levels.len().max(height + 1), Vec::new);
-        for &function in &cycle {
-            heights[function] = height + 1;
-            is_recursive[functions[function].index()] = cycle.len() > 1 || references[function].contains(&function);
-            levels[height].push(functions[function]);
-        }
-    }
+    let (levels, is_recursive) = by_height(ir, &functions);
     if settings.threshold.is_none() {
         check_growth(ir, table, levels.iter().flatten().copied(), &is_recursive)?;
     }
@@ -110,6 +93,32 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
     }
     erase_unused(ir, &functions);
     Ok(())
+}
+
+/// `functions` in levels, and by the index of its op, whether each is recursive.
+///
+/// Those of one level refer only to lower ones or to their own cycle, so they can be done side by side.
+fn by_height(ir: &Body, functions: &[Op]) -> (Vec<Vec<Op>>, Vec<bool>) {
+    let (mut numbers, mut edges, mut starts) = (vec![None; ir.op_limit()], Vec::new(), vec![0]);
+    functions.iter().zip(0u32..).for_each(|(op, number)| numbers[op.index()] = Some(number));
+    for &function in functions {
+        edges.extend(referenced(ir, function).iter().filter_map(|target| Some(numbers[target.index()]? as usize)));
+        starts.push(edges.len());
+    }
+    let references = |function: usize| &edges[starts[function]..starts[function + 1]];
+    let (mut heights, mut levels) = (vec![0; functions.len()], Vec::<Vec<Op>>::new());
+    let mut is_recursive = vec![false; ir.op_limit()];
+    for cycle in components(functions.len(), references) {
+        let targets = cycle.iter().flat_map(|&function| references(function));
+        let height = targets.map(|&target| heights[target]).max().unwrap_or(0);
+        levels.resize_with(levels.len().max(height + 1), Vec::new);
+        for &function in &cycle {
+            heights[function] = height + 1;
+            is_recursive[functions[function].index()] = cycle.len() > 1 || references(function).contains(&function);
+            levels[height].push(functions[function]);
+        }
+    }
+    (levels, is_recursive)
 }
 
 /// Refuses, before any work, calls that would make too many ops or nest too deep. `functions` has callees first.
@@ -141,8 +150,8 @@ fn check_growth(ir: &Body, table: &OpRef, functions: impl Iterator<Item = Op>, i
 }
 
 /// The symbol of the table `ir` that each reference in `op` starts from.
-fn referenced(ir: &Body, op: Op) -> Vec<Op> {
-    let mut targets = Vec::new();
+fn referenced(ir: &Body, op: Op) -> Few<Op> {
+    let mut targets = Few::new();
     for_each_reference(ir, op, &mut |path| targets.extend(ir.symbol(path[0])), &mut |_, _| {});
     targets
 }
@@ -150,15 +159,17 @@ fn referenced(ir: &Body, op: Op) -> Vec<Op> {
 /// Erases those of `functions` that are private and unused.
 fn erase_unused(ir: &mut Body, functions: &[Op]) {
     let is_private = |&&id: &&Op| OpRef { ir, id, outer: None }.visibility() == Visibility::Private;
-    let mut uses: HashMap<Op, usize> = functions.iter().filter(is_private).map(|&op| (op, 0)).collect();
-    let Some(block) = ir.first_block().filter(|_| !uses.is_empty()) else { return };
+    // By the index of its op, how often each private function is referred to.
+    let mut uses = vec![None; ir.op_limit()];
+    functions.iter().filter(is_private).for_each(|op| uses[op.index()] = Some(0u32));
+    let Some(block) = ir.first_block().filter(|_| uses.iter().any(Option::is_some)) else { return };
     for target in ir.ops(block).flat_map(|op| referenced(ir, op)) {
-        uses.entry(target).and_modify(|count| *count += 1);
+        uses[target.index()].iter_mut().for_each(|count| *count += 1);
     }
-    let mut unused: Vec<_> = functions.iter().copied().filter(|op| uses.get(op) == Some(&0)).collect();
+    let mut unused: Vec<_> = functions.iter().copied().filter(|op| uses[op.index()] == Some(0)).collect();
     while let Some(function) = unused.pop() {
         for target in referenced(ir, function) {
-            let Some(count) = uses.get_mut(&target) else { continue };
+            let Some(count) = &mut uses[target.index()] else { continue };
             *count -= 1;
             unused.extend((*count == 0).then_some(target));
         }

@@ -105,10 +105,14 @@ impl<'a> PassManager<'a> {
                 attr_edits: Vec::new(),
                 loc_edit: None,
             };
-            (pass.run)(&mut run).map(|()| (run.diagnostics, run.attr_edits, run.loc_edit))
+            (pass.run)(&mut run)?;
+            // There may be very many runs, and few leave anything.
+            let leaves_any = !(run.diagnostics.is_empty() && run.attr_edits.is_empty() && run.loc_edit.is_none());
+            Ok(leaves_any.then(|| Box::new((run.diagnostics, run.attr_edits, run.loc_edit))))
         });
         let reports = Error::collect(outcomes).and_then(|outcomes| {
-            let reports = outcomes.into_iter().zip(ops).map(|((diagnostics, attrs, loc), &op)| {
+            let outcomes = outcomes.into_iter().zip(ops).filter_map(|(outcome, &op)| Some((*outcome?, op)));
+            let reports = outcomes.map(|((diagnostics, attrs, loc), op)| {
                 attrs.into_iter().for_each(|(name, value)| ir.set_attr(op, &name, value));
                 loc.into_iter().for_each(|loc| ir.set_loc(op, loc));
                 diagnostics

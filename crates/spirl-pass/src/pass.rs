@@ -155,7 +155,12 @@ impl Pass<'_> {
 pub fn for_each_body(ir: &mut Body, owner: &OpRef, work: &(impl Fn(&mut Builder) -> Result + Sync)) -> Result {
     let isolated = ir.isolated_ops();
     Error::collect(map_inner_bodies(ir, Some(owner), &isolated, |inner, op| for_each_body(inner, op, work)))?;
-    work(&mut Builder::new(ir, Some(owner)))
+    let size = ir.op_limit();
+    work(&mut Builder::new(ir, Some(owner)))?;
+    if ir.op_limit() > size + size / 4 {
+        ir.trim();
+    }
+    Ok(())
 }
 
 /// Runs `work` in parallel on the bodies of the isolated ops `ops`, which are in `ir`, the body of `outer`.

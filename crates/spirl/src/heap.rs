@@ -5,6 +5,8 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 struct HugePages;
 
@@ -29,24 +31,34 @@ fn advise(block: *mut u8, alignment: usize, size: usize) {
 /// time to get them.
 #[cold]
 fn open_arena() {
-    // SAFETY: the block is never used, and the parameter only says which blocks get a mapping of their own.
+    // SAFETY: the block is never used, and the parameters only say how blocks are placed.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, (LARGEST_IN_ARENA + BUSY) as i32);
-        let block = std::hint::black_box(libc::malloc(LARGEST_IN_ARENA)).cast::<u8>();
-        advise(block, ARENA, ARENA - block.addr() % ARENA);
-        libc::free(block.cast());
+        libc::mallopt(libc::M_TOP_PAD, ARENA as i32);
+        // Merging small free blocks later, when they are out of the cache, costs more than doing it at once.
+        libc::mallopt(libc::M_MXFAST, 0);
+        libc::free(std::hint::black_box(libc::malloc(LARGEST_IN_ARENA)));
     }
 }
 
 #[inline]
 fn with_huge_pages(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
-    if ALLOCATED.get() < BUSY && ALLOCATED.replace(ALLOCATED.get() + size) + size >= BUSY {
+    /// The ranges that have been advised, by their number. A full arena goes on in another range.
+    static ADVISED: [AtomicUsize; 256] = [const { AtomicUsize::new(0) }; 256];
+    if ALLOCATED.get() < BUSY {
+        if ALLOCATED.replace(ALLOCATED.get() + size) + size < BUSY {
+            return allocate();
+        }
         open_arena();
     }
     let block = allocate();
+    let (range, advised) = (block.addr() / ARENA, &ADVISED[block.addr() / ARENA % ADVISED.len()]);
     if size > LARGEST_IN_ARENA {
         advise(block, 4096, size);
+    } else if advised.load(Relaxed) != range {
+        advised.store(range, Relaxed);
+        advise(block, ARENA, ARENA - block.addr() % ARENA);
     }
     block
 }

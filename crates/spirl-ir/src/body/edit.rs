@@ -28,8 +28,11 @@ impl Body {
         self.uses.reserve_exact(operands);
     }
 
-    /// Gives back the room that is not in use.
-    pub fn shrink_to_fit(&mut self) {
+    /// Gives back the room that is not in use, if the body is large enough for that to be worth the time.
+    pub fn trim(&mut self) {
+        if self.ops.len() <= 500 {
+            return;
+        }
         self.ops.shrink_to_fit();
         self.extras.shrink_to_fit();
         self.values.shrink_to_fit();
@@ -37,6 +40,7 @@ impl Body {
         self.operands.shrink_to_fit();
         self.uses.shrink_to_fit();
         self.blocks.shrink_to_fit();
+        self.arguments.shrink_to_fit();
     }
 
     /// A new op in no block, with its default attributes and its declared regions, which are empty.

@@ -230,13 +230,21 @@ impl Body {
 
     /// The op in this body's first block that defines the symbol `name`.
     pub fn symbol(&self, name: Sym) -> Option<Op> {
-        let table = self.symbols.get_or_init(|| {
+        self.symbol_table().get(&name).copied()
+    }
+
+    /// How many different symbols this body's first block defines.
+    pub(crate) fn symbol_count(&self) -> usize {
+        self.symbol_table().len()
+    }
+
+    fn symbol_table(&self) -> &HashMap<Sym, Op> {
+        self.symbols.get_or_init(|| {
             let ops = self.first_block().into_iter().flat_map(|block| self.ops_reversed(block));
             let mut table = HashMap::with_capacity(ops.clone().count());
             table.extend(ops.filter_map(|op| Some((self.symbol_name(op)?, op))));
             Box::new(table)
-        });
-        table.get(&name).copied()
+        })
     }
 }
 

@@ -127,10 +127,7 @@ impl Parser<'_> {
         let region = self.ir.add_root();
         let result = self.in_isolated_scope(owner.loc, |p| p.region_contents(region, owner, arguments));
         std::mem::swap(&mut self.ir, body);
-        // The room that a large body has to spare is worth the time to give it back.
-        if body.op_limit() > 500 {
-            body.shrink_to_fit();
-        }
+        body.trim();
         result
     }
 

@@ -1,6 +1,9 @@
 //! The names of values and blocks, with their scopes and forward references.
 
+use hashbrown::HashTable;
+
 use super::Parser;
+use crate::intern::hash_of;
 use crate::{Block, Error, HashMap, Loc, OpRef, Result, Type, Value};
 
 /// A value's name where it is used or defined, not yet looked up.
@@ -29,6 +32,15 @@ struct Binding {
     body: u32,
 }
 
+/// A name that is no number. It is small, and holds its hash so that the table grows without reading the text again.
+struct Named {
+    hash: u32,
+    /// Where the name was last seen, after its `%`, and its length.
+    at: u32,
+    length: u32,
+    slot: u32,
+}
+
 struct BlockName {
     block: Block,
     at: usize,
@@ -42,7 +54,7 @@ pub(super) type Forward = HashMap<(u32, u32), (Value, ValueUse)>;
 pub(super) struct Scopes<'a> {
     /// The slot of each `%123`, which spares those names a hash.
     numbered: Vec<Option<u32>>,
-    named: HashMap<&'a [u8], u32>,
+    named: HashTable<Named>,
     bindings: Vec<Binding>,
     /// The bindings to restore as regions close.
     shadowed: Vec<(u32, Binding)>,
@@ -55,7 +67,7 @@ impl Scopes<'_> {
     /// Empty scopes with room for the names of a small function.
     pub fn new() -> Self {
         let (bindings, shadowed) = (Vec::with_capacity(256), Vec::with_capacity(256));
-        Self { named: HashMap::with_capacity(56), bindings, shadowed, ..Self::default() }
+        Self { named: HashTable::with_capacity(112), bindings, shadowed, ..Self::default() }
     }
 }
 
@@ -84,7 +96,7 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected("expected SSA operand"));
         }
         let Scopes { numbered, named, bindings, .. } = &mut self.scopes;
-        let fresh = || {
+        let mut fresh = || {
             bindings.push(Binding::default());
             bindings.len() as u32 - 1
         };
@@ -95,7 +107,16 @@ impl<'a> Parser<'a> {
                 }
                 numbered[number].get_or_insert_with(fresh)
             }
-            None => named.entry(&self.text.as_bytes()[at + 1..][..length]).or_insert_with(fresh),
+            None => {
+                let text = |at: u32, length: u32| &self.text.as_bytes()[at as usize..][..length as usize];
+                let (at, length, spread) = (at as u32 + 1, length as u32, |hash: u32| u64::from(hash) * 0x1_0000_0001);
+                let hash = hash_of(text(at, length)) as u32;
+                let is_it = |other: &Named| other.hash == hash && text(other.at, other.length) == text(at, length);
+                let entry = named.entry(spread(hash), is_it, |other| spread(other.hash));
+                let name = entry.or_insert_with(|| Named { hash, at, length, slot: fresh() }).into_mut();
+                name.at = at;
+                &mut name.slot
+            }
         };
         Ok((*slot, length))
     }

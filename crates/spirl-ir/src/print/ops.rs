@@ -241,23 +241,23 @@ impl Printer<'_> {
     fn block_ops(&mut self, block: BlockRef, hidden: Option<Op>) {
         let ops = block.ops().take_while(|op| Some(op.id) != hidden);
         let is_root = self.sink.is_some() && block.ir.first_block() == Some(block.id);
-        let total = if is_root { block.ir.weight() } else { 0 };
-        if parallel::is_worthwhile(total) {
-            self.ops_in_parallel(block, &ops.map(|op| op.id).collect::<Vec<_>>(), total);
+        if is_root && parallel::is_worthwhile(Body::workload([block.ir])) {
+            self.ops_in_parallel(block, &ops.map(|op| op.id).collect::<Vec<_>>());
         } else {
             ops.for_each(|op| self.line(op));
         }
     }
 
-    /// Prints `ids`, the ops of `block`, in runs that are handed on in order. `total` is the weight of its body.
-    fn ops_in_parallel(&mut self, block: BlockRef, ids: &[Op], total: usize) {
+    /// Prints `ids`, the ops of `block`, in runs that are handed on in order.
+    fn ops_in_parallel(&mut self, block: BlockRef, ids: &[Op]) {
         const RUN: usize = 1000;
         const LONG_LINE: usize = 56;
         let (ir, share) = (block.ir, block.ir.op_limit() / ids.len().max(1));
         let view = |id| OpRef { ir, id, outer: block.outer };
         let weight = |&id: &Op| share + if ir.is_plain(id) { 0 } else { ir.inner(id).map_or(0, Body::weight) };
-        let (mut runs, mut start, mut sum) = (Vec::new(), 0, 0);
-        for (index, own) in ids.iter().map(weight).enumerate() {
+        let weights: Vec<_> = ids.iter().map(weight).collect();
+        let (mut runs, mut start, mut sum, total) = (Vec::new(), 0, 0, weights.iter().sum::<usize>());
+        for (index, &own) in weights.iter().enumerate() {
             // An op that is a good part of the whole is shared out in its turn.
             let is_heavy = own > RUN.max(total / 8);
             sum += if is_heavy { 0 } else { own };

@@ -26,7 +26,9 @@ pub(super) fn verify_symbol(op: OpRef) -> Result {
 
 /// Checks that the table's names are unique, then lets the ops in its scope check the symbols they name.
 pub(super) fn verify_table(table: OpRef) -> Result {
-    for member in table.children() {
+    let names = table.children().filter(|member| member.symbol_name().is_some()).count();
+    let are_unique = table.ir.inner(table.id).is_some_and(|body| body.symbol_count() == names);
+    for member in table.children().take_while(|_| !are_unique) {
         let Some(name) = member.symbol_name() else { continue };
         if let Some(first) = table.member(name).filter(|first| first.id != member.id) {
             let error = member.bare_error(format_args!("redefinition of symbol named '{name}'"));

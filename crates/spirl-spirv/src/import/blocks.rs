@@ -81,7 +81,7 @@ pub fn build(globals: &Globals, span: &FunctionSpan, ir: &mut Body, op: &OpRef) 
     (0..flow.nodes.len()).try_for_each(|node| assembly.terminate(node))?;
     (1..count).rev().try_for_each(|construct| assembly.close(construct))?;
     assembly.close_function();
-    ir.shrink_to_fit();
+    ir.trim();
     Ok(())
 }
 
