@@ -74,8 +74,9 @@ impl EnumDef {
 
     /// The value that `text` spells: a case, or flags between separators.
     pub fn parse(&self, text: &str) -> Option<u32> {
-        let Some(separator) = self.separator else { return self.case(text) };
-        text.split(separator.trim()).try_fold(0, |value, flag| Some(value | self.case(flag.trim())?))
+        self.case(text).or_else(|| {
+            text.split(self.separator?.trim()).try_fold(0, |value, flag| Some(value | self.case(flag.trim())?))
+        })
     }
 
     /// The text of `value`.

@@ -121,7 +121,9 @@ impl<'a> Parser<'a> {
     pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let start = self.pos;
         let hook: Hook<Attr> = |p, dialect, name| {
-            let is_named = |def: &&&EnumDef| def.name.split_once('.').is_some_and(|(_, own)| own == name);
+            let is_named = |def: &&&EnumDef| {
+                def.name.ends_with(name) && def.name.split_once('.').is_some_and(|(_, own)| own == name)
+            };
             match (dialect.enums.iter().find(is_named), dialect.parse_attr) {
                 (Some(def), _) => p.enum_attr(def).map(Some),
                 (None, Some(parse)) => parse(p, name),
