@@ -98,6 +98,26 @@ fn the_output_may_be_the_input() {
     }
 }
 
+/// A large file is mapped and dropped from memory as it is read, which standard input never is.
+#[test]
+fn a_large_file_reads_as_standard_input_does() {
+    let folder = Folder::new();
+    let digits: String = (0..2_500_000u32).map(|number| format!("{number:08X}")).collect();
+    let table = format!("memref.global @table : memref<2500000xi32> = dense<\"0x{digits}\">\n");
+    let steps = "  arith.addi %x, %x : i32 // }\n".repeat(20);
+    let functions: String = (0..4000).map(|n| format!("func.func @f{n}(%x: i32) {{\n{steps}  return\n}}\n")).collect();
+    let plain = functions.replace('}', "").replace("return", "return }");
+    for input in [table, format!("\u{feff}{plain}"), functions, plain] {
+        fs::write(folder.path("large.mlir"), input).unwrap();
+        let piped = folder.command("opt").stdin(File::open(folder.path("large.mlir")).unwrap()).output().unwrap();
+        assert!(piped.status.success() && folder.run("opt large.mlir -o large.mlir").status.success());
+        assert!(fs::read(folder.path("large.mlir")).unwrap() == piped.stdout);
+    }
+    let long = fs::read_to_string(folder.path("large.mlir")).unwrap();
+    fs::write(folder.path("large.mlir"), long.replace("@f3999", "@f0")).unwrap();
+    assert!(text(&folder.run("opt large.mlir").stderr).contains("large.mlir:2:3: note: see existing symbol"));
+}
+
 #[test]
 fn a_failure_leaves_the_output_as_it_was() {
     let folder = Folder::new();
