@@ -32,6 +32,7 @@ impl Binding {
         let (dims, element) = if ty.is_memref() { (ty.dims(), ty.element()) } else { (&[][..], ty) };
         if ty.is_memref() {
             check_element(element).map_err(|problem| format!("cannot be given: {problem}"))?;
+            layout::strided(ty).ok_or_else(|| format!("cannot be given: {ty} has no strides"))?;
         }
         let (bits, given) = (element_bits(element), array.bytes.len() as u64);
         let fixed =

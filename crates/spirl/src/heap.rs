@@ -17,8 +17,18 @@ static ALLOCATOR: HugePages = HugePages;
 const ARENA: usize = 64 << 20;
 /// The largest block that is taken from an arena. Larger ones get a mapping of their own.
 const LARGEST_IN_ARENA: usize = 30 << 20;
-/// How much a thread allocates before huge pages pay.
+/// How much a thread holds before huge pages pay.
 const BUSY: usize = 1 << 20;
+
+// How much this thread holds, until that has reached `BUSY`.
+thread_local!(static HELD: Cell<usize> = const { Cell::new(0) });
+
+#[inline]
+fn note_freed(size: usize) {
+    if HELD.get() < BUSY {
+        HELD.set(HELD.get().saturating_sub(size));
+    }
+}
 
 /// Asks for huge pages from the multiple of `alignment` below `block` to `size` bytes past it.
 fn advise(block: *mut u8, alignment: usize, size: usize) {
@@ -43,11 +53,10 @@ fn open_arena() {
 
 #[inline]
 fn with_huge_pages(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
     /// The ranges that have been advised, by their number. A full arena goes on in another range.
     static ADVISED: [AtomicUsize; 256] = [const { AtomicUsize::new(0) }; 256];
-    if ALLOCATED.get() < BUSY {
-        if ALLOCATED.replace(ALLOCATED.get() + size) + size < BUSY {
+    if HELD.get() < BUSY {
+        if HELD.replace(HELD.get() + size) + size < BUSY {
             return allocate();
         }
         open_arena();
@@ -77,11 +86,13 @@ unsafe impl GlobalAlloc for HugePages {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        note_freed(layout.size());
         with_huge_pages(size, || unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        note_freed(layout.size());
         unsafe { System.dealloc(block, layout) }
     }
 }

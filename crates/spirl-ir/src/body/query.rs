@@ -624,9 +624,4 @@ impl Body {
     pub fn block_limit(&self) -> usize {
         self.blocks.len()
     }
-
-    /// One more than the highest [`Region::index`].
-    pub fn region_limit(&self) -> usize {
-        self.regions.len()
-    }
 }

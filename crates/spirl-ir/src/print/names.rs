@@ -69,7 +69,7 @@ pub(super) struct Names {
     ops: HashMap<Op, u32>,
 }
 
-/// Takes an op's suggestions for the names of its results and of the arguments of its blocks.
+/// Takes an op's suggestions for the names of its results.
 pub struct Namer<'a> {
     names: Names,
     options: &'a PrintOptions,
@@ -82,8 +82,6 @@ pub struct Namer<'a> {
     /// The suggested names in scope, as spans of the text pool, and the order in which they came.
     taken: HashTable<(u32, u16)>,
     history: Vec<(u32, u16)>,
-    /// Whether results are being named, rather than the arguments of the region given.
-    phase: Option<Region>,
     ir: &'a Body,
 }
 
@@ -104,19 +102,9 @@ impl Names {
         };
         let (counters, taken_outside) = (start.counters, start.taken);
         let (taken, history) = (HashTable::new(), Vec::new());
-        let mut namer = Namer {
-            names,
-            options,
-            counters,
-            taken_outside,
-            ends: Few::new(),
-            shared: Vec::new(),
-            taken,
-            history,
-            phase: None,
-            ir,
-        };
-        ir.roots().iter().rev().for_each(|&id| namer.region(RegionRef { ir, id, outer }, outer.copied()));
+        let mut namer =
+            Namer { names, options, counters, taken_outside, ends: Few::new(), shared: Vec::new(), taken, history, ir };
+        ir.roots().iter().rev().for_each(|&id| namer.region(RegionRef { ir, id, outer }));
         (namer.names, namer.counters)
     }
 
@@ -154,16 +142,9 @@ fn span(text: &str, (start, length): (u32, u16)) -> &str {
 
 impl Namer<'_> {
     /// Names a region's own values, then those of the regions in it, each of which starts from the same counts.
-    fn region(&mut self, region: RegionRef, owner: Option<OpRef>) {
+    fn region(&mut self, region: RegionRef) {
         let (outer_counters, outer_names) = (self.counters, self.history.len());
         let is_unique = self.options.generic || self.options.unique_ids;
-        if let Some((owner, suggest)) =
-            owner.and_then(|owner| Some((owner, owner.def().names?))).filter(|_| !self.options.generic)
-        {
-            self.phase = Some(region.id);
-            suggest(owner, self);
-            self.phase = None;
-        }
         let (mut holders, mut has_isolated) = (Few::new(), false);
         for (number, block) in region.blocks().enumerate() {
             self.names.blocks[block.id.index()] = number as u32;
@@ -191,7 +172,7 @@ impl Namer<'_> {
         }
         for holder in holders.into_iter().rev() {
             match holder.ir.inner(holder.id) {
-                None => holder.regions().rev().for_each(|region| self.region(region, Some(holder))),
+                None => holder.regions().rev().for_each(|region| self.region(region)),
                 Some(inner) => {
                     let names;
                     (names, self.counters) = Names::from_start(inner, Some(&holder), self.options, self.start());
@@ -285,20 +266,7 @@ impl Namer<'_> {
 
     /// Names a result of the op; an empty name gives it a number. A name that is taken gets a suffix.
     pub fn set(&mut self, result: Value, name: Arguments) {
-        if self.phase.is_none() {
-            self.suggest(result, name);
-        }
-    }
-
-    /// Names an argument of a block in `region`, one of the op's.
-    pub fn set_argument(&mut self, region: RegionRef, argument: Value, name: Arguments) {
-        if self.phase == Some(region.id) && std::ptr::eq(region.ir, self.ir) {
-            self.suggest(argument, name);
-        }
-    }
-
-    fn suggest(&mut self, value: Value, name: Arguments) {
-        self.by_location(value).unwrap_or_else(|| self.take_name(value, name));
+        self.by_location(result).unwrap_or_else(|| self.take_name(result, name));
     }
 
     fn take_name(&mut self, value: Value, name: Arguments) {
