@@ -9,6 +9,7 @@
 mod attrs;
 mod availability;
 mod build;
+mod by_value;
 mod debug;
 mod decorations;
 mod export;
@@ -26,6 +27,7 @@ pub mod types;
 pub use attrs::*;
 pub use availability::{Need, op_needs, type_needs, value_needs};
 pub use build::*;
+pub use by_value::copy_arguments;
 pub use export::{MAGIC, export, export_with_lines, to_bytes};
 pub use grammar::enums::*;
 pub use import::{import, import_without_regions, import_words, is_binary};

@@ -15,10 +15,14 @@ const MOST_MEMBERS: u32 = 1 << 16;
 /// their defaults, and replaces them with plain constants wherever they are used.
 ///
 /// Arrays get fixed lengths, and the workgroup size becomes a `LocalSize` mode. Only an `OpSpecConstantOp` that
-/// computes no number, such as an address, stays.
+/// computes no number, such as an address, stays. Functions copy their `ByVal` arguments themselves.
 pub fn specialize(module: &mut Module, values: &[(u32, Scalar)]) -> Result {
     let mut body = module.ir.take_inner(module.top).unwrap_or_default();
-    let outcome = specialize_body(&mut body, &module.op(), values);
+    let (top, functions) = (module.op(), body.isolated_ops());
+    spirl_pass::map_inner_bodies(&mut body, Some(&top), &functions, |ir, op| {
+        copy_arguments(&mut Builder::new(ir, Some(op)))
+    });
+    let outcome = specialize_body(&mut body, &top, values);
     module.ir.set_inner(module.top, body);
     outcome
 }

@@ -56,6 +56,7 @@ pub enum AddressSpaces {
 pub fn convert_spirv(ir: &mut Body, owner: &OpRef, spaces: AddressSpaces) -> Result {
     for_each_body(ir, owner, &|b| {
         module::name_bindings(b);
+        spirv::copy_arguments(b);
         let is_specialized = |op| spirv::referenced_type(b.view(op)).is_some();
         match b.outer.filter(|owner| owner.is(&spirv::MODULE) && b.walk().any(is_specialized)) {
             Some(module) => spirv::specialize_body(b.ir, module, &[]),

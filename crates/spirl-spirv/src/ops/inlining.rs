@@ -5,17 +5,11 @@ use spirl_pass::Inlinable;
 
 use super::constructs::marked_continue_target;
 use super::regular::is_exit;
+use crate::by_value::is_copied;
 use crate::*;
 
 pub static INLINABLE: Inlinable =
     Inlinable { returns: &[&RETURN, &RETURN_VALUE], branch: &BRANCH, prepare: Some(prepare) };
-
-/// Whether a call gives `function` a copy of what its argument `index` points to.
-fn is_copied(function: OpRef, index: usize) -> bool {
-    let kinds = function.argument_attrs(index).and_then(|attrs| attrs.get(DECORATIONS_ATTR)?.get("func_param_attr"));
-    let kinds = kinds.and_then(Attr::as_array).unwrap_or(kinds.as_slice());
-    kinds.iter().any(|kind| kind.as_str().is_some_and(|name| &*name == "ByVal"))
-}
 
 /// Whether a phi in the module of `op` can have the type `ty`.
 fn can_merge(op: OpRef, ty: Type) -> bool {
