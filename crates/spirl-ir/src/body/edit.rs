@@ -12,8 +12,9 @@ use crate::{Attr, Few, Loc, OpDef, Sym, Traits, Type};
 impl Body {
     /// An empty body with room for about as much as `other` holds.
     pub fn with_capacity_of(other: &Body) -> Self {
-        let mut body = Self::default();
-        body.reserve(other.ops.len(), other.arguments.len());
+        // Lowering makes more ops, and room to spare costs a small body less than growing does.
+        let (mut body, ops) = (Self::default(), other.ops.len());
+        body.reserve(if (16..200).contains(&ops) { 3 * ops } else { ops }, other.arguments.len());
         body
     }
 
@@ -211,8 +212,11 @@ impl Body {
     /// Sets the attribute `name` of `op`, inherent or discardable; `None` removes it.
     pub fn set_attr(&mut self, op: Op, name: &str, value: impl Into<Option<Attr>>) {
         let value = value.into();
+        let renames = name == "sym_name";
         self.mark_changed(op);
-        self.track_symbol(op, false);
+        if renames {
+            self.track_symbol(op, false);
+        }
         match self.def(op).layout().slot(name) {
             Some(slot) => self.slots[self.ops[op].slots as usize + slot] = value,
             None => {
@@ -220,7 +224,9 @@ impl Body {
                 self.set_discardable_attrs(op, others.chain(value.map(|value| (Sym::new(name), value))));
             }
         }
-        self.track_symbol(op, true);
+        if renames {
+            self.track_symbol(op, true);
+        }
         self.touch(op);
     }
 

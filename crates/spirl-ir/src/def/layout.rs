@@ -149,7 +149,8 @@ impl Layout {
 
     #[inline]
     pub fn slot(&self, name: &str) -> Option<usize> {
-        self.attrs.iter().position(|attr| attr.name == name)
+        // The linker mostly makes equal literals one, which spares a call of `memcmp`.
+        self.attrs.iter().position(|attr| std::ptr::eq(attr.name, name) || attr.name == name)
     }
 }
 

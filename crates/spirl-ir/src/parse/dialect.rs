@@ -121,13 +121,10 @@ impl<'a> Parser<'a> {
     pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let start = self.pos;
         let hook: Hook<Attr> = |p, dialect, name| {
-            let is_named = |def: &&&EnumDef| {
-                def.name.ends_with(name) && def.name.split_once('.').is_some_and(|(_, own)| own == name)
-            };
-            match (dialect.enums.iter().find(is_named), dialect.parse_attr) {
-                (Some(def), _) => p.enum_attr(def).map(Some),
-                (None, Some(parse)) => parse(p, name),
-                (None, None) => Ok(None),
+            let is_named = |def: &&&EnumDef| def.name.split_once('.').is_some_and(|(_, own)| own == name);
+            match dialect.parse_attr.map_or(Ok(None), |parse| parse(p, name))? {
+                None => dialect.enums.iter().find(is_named).map(|def| p.enum_attr(def)).transpose(),
+                parsed => Ok(parsed),
             }
         };
         match self.extended("attribute", hook)? {

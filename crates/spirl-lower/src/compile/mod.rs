@@ -63,7 +63,7 @@ pub fn compile(context: &Context, mut module: Module, options: &Options) -> Resu
     let target = options.target.environment(declared, &options.capabilities);
     let mut push_constants = HashMap::new();
     // A module that states its requirements and no target keeps them.
-    if declared.is_some() || unit.op().attr("vce_triple").is_none() {
+    if declared.map_or(unit.op().attr("vce_triple").is_none(), |declared| !std::ptr::eq(declared, target)) {
         unit.ir.set_attr(unit.top, TARGET_ENV_ATTR, target.attr());
     }
     if unit.op().is(&gpu::MODULE) {

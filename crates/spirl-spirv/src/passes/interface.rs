@@ -16,7 +16,9 @@ pub fn interface_of(module: &Body, function: Sym, version: Version) -> Vec<Sym> 
     let (mut pending, mut seen, mut variables) = (vec![function], HashSet::from([function]), Vec::new());
     while let Some(function) = pending.pop() {
         let Some(body) = module.symbol(function).and_then(|op| module.inner(op)) else { continue };
-        for op in body.walk().filter(|&op| body.is(op, &ADDRESS_OF) || body.is(op, &FUNCTION_CALL)) {
+        let names_one = |&op: &Op| body.is(op, &ADDRESS_OF) || body.is(op, &FUNCTION_CALL);
+        // Counting is quick, and lets the walk end early: addresses are mostly taken at the start.
+        for op in body.walk().filter(names_one).take(body.ops_since(0).filter(names_one).count()) {
             let name = body.slots(op)[0].and_then(Attr::as_symbol).filter(|&name| seen.insert(name));
             if body.is(op, &ADDRESS_OF) { &mut variables } else { &mut pending }.extend(name);
         }

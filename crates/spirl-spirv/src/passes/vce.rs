@@ -20,6 +20,9 @@ const CORE_PREFERRED: [Extension; 4] = [
     Extension::SPV_EXT_demote_to_helper_invocation,
 ];
 
+/// All that the needs of a simple op follow from: its kind, its decorations, and the types of its first operand and result.
+type SimpleOp = (&'static OpDef, *const (Sym, Attr), [Option<Type>; 2]);
+
 struct Deduction<'a> {
     target: &'a TargetEnv,
     /// Whether what the target lacks is declared all the same, rather than refused.
@@ -27,8 +30,7 @@ struct Deduction<'a> {
     vce: Vce,
     /// The types that have been looked at, and whether that was for an op that only moves them.
     seen: HashSet<(Type, bool)>,
-    /// The kinds of op that have been seen on common types alone, each with the address of its decorations.
-    plain_ops: HashSet<(&'static OpDef, *const (Sym, Attr))>,
+    recent: [Option<SimpleOp>; 61],
     unmet: Option<Need>,
 }
 
@@ -40,8 +42,8 @@ fn run(pass: &mut Pass) -> Result {
     let target = own_target.as_ref().or(TargetEnv::find(module));
     let target = target.ok_or_else(|| module.bare_error("missing 'spirv.target_env' attribute"))?;
     let vce = declared.cloned().unwrap_or_default();
-    let (seen, plain_ops) = (HashSet::with_capacity(28), HashSet::with_capacity(56));
-    let mut deduction = Deduction { target, is_open: declared.is_some(), vce, seen, plain_ops, unmet: None };
+    let (seen, recent) = (HashSet::with_capacity(28), [None; _]);
+    let mut deduction = Deduction { target, is_open: declared.is_some(), vce, seen, recent, unmet: None };
     let ops = pass.ir.first_block().into_iter().flat_map(|block| pass.ir.ops(block));
     ops.map(|id| OpRef { ir: pass.ir, id, outer: Some(pass.op) })
         .chain([module])
@@ -56,13 +58,17 @@ fn run(pass: &mut Pass) -> Result {
 
 impl Deduction<'_> {
     fn op(&mut self, op: OpRef) -> Result {
-        if !op.ir.is_plain(op.id) && !op.is(&MODULE) {
-            op.children().try_for_each(|child| self.op(child))?;
+        for region in op.regions().filter(|_| !op.is(&MODULE)) {
+            for child in region.blocks().flat_map(BlockRef::ops) {
+                let is_leaf = child.ir.is_plain(child.id) || child.regions().len() == 0;
+                if !(is_leaf && self.is_repeat(child)) {
+                    self.op(child)?;
+                }
+            }
         }
-        if !self.is_repeat(op) {
-            op_needs(op, &mut |need| self.add(need));
-            op.operands().iter().copied().chain(op.results()).for_each(|value| self.value(op, op.ty(value)));
-        }
+        op_needs(op, &mut |need| self.add(need));
+        op.operands().iter().for_each(|&value| self.value(op, op.ty(value)));
+        op.results().for_each(|value| self.value(op, op.ty(value)));
         if op.def().has(Traits::SYMBOL.and(Traits::OPTIONAL_SYMBOL)) {
             let signature = op.signature().into_iter().flat_map(|it| it.inputs.iter().chain(&it.results).copied());
             signature.chain(variable_type(op)).chain(referenced_type(op)).for_each(|ty| self.value(op, ty));
@@ -75,13 +81,22 @@ impl Deduction<'_> {
         Err(op.bare_error(format_args!("'{}' requires {need} but {lack}", op.name())))
     }
 
-    /// Whether `op` is plain arithmetic like an earlier op, and so needs nothing more.
+    /// Whether `op` is a simple one that is like a recent one, and so needs nothing more.
     #[inline]
     fn is_repeat(&mut self, op: OpRef) -> bool {
-        let is_common = |value| needs_nothing(op.ty(value));
-        let (def, decorations) = (op.def(), op.discardable_attrs());
-        let is_plain = op.operands().iter().copied().all(is_common) && op.results().all(is_common);
-        is_plain && (def.attrs.is_empty() || def == &CONSTANT) && !self.plain_ops.insert((def, decorations.as_ptr()))
+        let (def, operands, results) = (op.def(), op.operands(), op.results());
+        let is_simple = results.len() <= 1
+            && operands.iter().skip(1).all(|&value| needs_nothing(op.ty(value)))
+            && (def == &CONSTANT || op.ir.slots(op.id).iter().all(Option::is_none));
+        let types = [operands.first().copied(), results.get(0)].map(|value| Some(op.ty(value?)));
+        let kind = Some((def, op.discardable_attrs().as_ptr(), types));
+        let entry = std::ptr::from_ref(def).addr() / size_of::<OpDef>() % self.recent.len();
+        let is_repeat = is_simple && self.recent[entry] == kind;
+        // What a regular op needs may depend on the values of its operands.
+        if is_simple && !is_repeat && !Instruction::of(def).is_some_and(Instruction::is_regular) {
+            self.recent[entry] = kind;
+        }
+        is_repeat
     }
 
     #[inline]
