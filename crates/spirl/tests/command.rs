@@ -129,6 +129,19 @@ fn a_failure_leaves_the_output_as_it_was() {
 }
 
 #[test]
+fn dumps_go_to_a_folder_for_each_op() {
+    let folder = Folder::new();
+    fs::write(folder.path("named.mlir"), "module @m { func.func @\"../f\"() { return } }").unwrap();
+    let flags = "opt named.mlir -p builtin.module(cse,func.func(cse,canonicalize),cse) --mlir-print-ir-after-all";
+    assert!(folder.run(&format!("{flags} --mlir-print-ir-tree-dir=dumps")).status.success());
+    for file in ["0_cse", "func_func_.._f/0_0_cse", "func_func_.._f/0_1_canonicalize", "1_cse"] {
+        let dump = fs::read_to_string(folder.path(&format!("dumps/builtin_module_m/{file}.mlir"))).unwrap();
+        assert!(dump.starts_with("// -----// IR Dump After"), "{dump}");
+    }
+    assert_eq!(folder.run(&format!("{flags} --mlir-print-ir-tree-dir=named.mlir")).status.code(), Some(1));
+}
+
+#[test]
 fn a_terminal_gets_no_binary() {
     let folder = Folder::new();
     for arguments in

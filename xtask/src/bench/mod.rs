@@ -80,6 +80,14 @@ fn build() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name("spirl"))
 }
 
+/// How many ops the functions in `text` hold.
+fn ops_in(text: &str) -> usize {
+    let mut count = 0;
+    let mut note = |op: spirl::ir::OpRef| count += usize::from(op.enclosing(&spirl::dialects::gpu::FUNC).is_some());
+    spirl::Session::new().parse(text).iter().for_each(|module| module.op().walk(&mut note));
+    count
+}
+
 /// Starts a table whose columns after the task and the input are figures.
 fn header(figures: &str) {
     println!("\n| Task | Input | {figures} |\n|---|---|{}", "--:|".repeat(figures.split('|').count()));
@@ -176,9 +184,13 @@ impl Bench<'_> {
 
     fn library(&self) -> Result {
         if self.wants(&["library"]) {
-            let source = Arc::new(spirl::ir::Source::new("kernel.mlir", kernels::generate(self.seed, 1, 1, 100)));
+            // The generator's size leaves out some ops, such as terminators.
+            let mut sizes =
+                (1..).map(|size| kernels::generate(self.seed, 1, 1, size)).map(|text| (ops_in(&text), text));
+            let (ops, text) = sizes.find(|(ops, _)| *ops >= 100).ok_or("no kernel is large enough")?;
+            let source = Arc::new(spirl::ir::Source::new("kernel.mlir", text));
             let time = median_time(self.runs, ENOUGH, || Ok(spirl::compile(&source, &Default::default()).map(drop)?))?;
-            println!("\nThe library compiles a kernel of 100 ops in {} µs.", time.as_micros());
+            println!("\nThe library compiles a kernel of {ops} ops in {} µs.", time.as_micros());
         }
         Ok(())
     }

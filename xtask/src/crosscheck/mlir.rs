@@ -63,7 +63,7 @@ pub(super) fn run(case: &Case) -> Outcome<Vec<Array>> {
     let lowered = lowered.replace("#arith.fastmath<contract>", "unit");
     let flags = [
         "--entry-point-result=void",
-        &format!("--shared-libs={}/libmlir_c_runner_utils.so", LIBRARIES.clone()?.trim_end()),
+        &format!("--shared-libs={}/libmlir_c_runner_utils.so.22.1", LIBRARIES.clone()?.trim_end()),
     ];
     let printed = tool(Command::new("mlir-runner").args(flags), lowered.as_bytes())?;
     let mut numbers = printed.lines();

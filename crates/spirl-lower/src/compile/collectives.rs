@@ -2,11 +2,10 @@
 
 use spirl_dialects::arith::{self, AtomicKind, IntPredicate};
 use spirl_dialects::gpu::{self, AddressSpace, Dimension, Reduction};
-use spirl_dialects::vector::Kind;
+use spirl_dialects::vector::{Kind, shape};
 use spirl_dialects::{memref, scf};
 use spirl_ir::prelude::*;
-use spirl_spirv::Capability;
-use spirl_spirv::TargetEnv;
+use spirl_spirv::{Capability, TargetEnv};
 
 use super::steps::ops_of;
 
@@ -47,7 +46,10 @@ pub(crate) fn expand_all_reduces(b: &mut Builder, target: &TargetEnv) -> Result 
             None if !target.has(Capability::Shader) && b.attr(op, "op").is_some() => continue,
             None => return Err(b.view(op).bare_error("gpu.all_reduce needs the workgroup size of its kernel")),
         };
-        let (value, ty, count) = (b.operand(op, 0), b.result_type(op), size.iter().product::<i64>());
+        let (value, ty, count) = (b.operand(op, 0), b.result_type(op), shape::product(&size));
+        if size.iter().any(|&extent| extent < 1) || count > i32::MAX.into() {
+            return Err(b.view(op).bare_error("gpu.all_reduce needs a workgroup of 1 to 2^31 - 1 invocations"));
+        }
         let mut region = b.take_inner(op).unwrap_or_default();
         scf::structurize(&mut Builder::new(&mut region, None));
         let shared = b.before(op).op_groups(

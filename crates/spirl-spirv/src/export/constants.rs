@@ -9,6 +9,9 @@ use crate::*;
 /// The words of a literal number of type `ty`. One narrower than a word is extended as its type's sign says.
 pub(super) fn number_words(bits: &Int, ty: Type) -> Words {
     let is_signed = types::literal_type(ty).as_integer().is_some_and(|(_, sign)| sign == Signedness::Signed);
+    if bits.width() <= 32 {
+        return Words::from_slice(&[if is_signed { bits.low_i64() as u32 } else { bits.low_u64() as u32 }]);
+    }
     let (count, mut bytes) = (bits.width().div_ceil(32), Vec::new());
     bits.resize(count * 32, is_signed).write_le_bytes(count as usize * 4, &mut bytes);
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
@@ -47,7 +50,8 @@ impl Exporter<'_> {
     }
 
     pub(super) fn unique_value(&mut self, opcode: u32, ty: Type, operands: &[u32]) -> Result<u32> {
-        let words: Words = std::iter::once(self.type_id(ty)?).chain(operands.iter().copied()).collect();
+        let mut words = Words::from_slice(&[self.type_id(ty)?]);
+        words.extend_from_slice(operands);
         Ok(self.unique(opcode, 1, &words, None)?.0)
     }
 

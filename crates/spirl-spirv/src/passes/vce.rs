@@ -1,5 +1,7 @@
 //! `--spirv-update-vce`: the least version, capabilities and extensions that a module needs.
 
+use std::hash::BuildHasher;
+
 use spirl_ir::prelude::*;
 use spirl_pass::{Pass, PassDef};
 
@@ -30,7 +32,7 @@ struct Deduction<'a> {
     vce: Vce,
     /// The types that have been looked at, and whether that was for an op that only moves them.
     seen: HashSet<(Type, bool)>,
-    recent: [Option<SimpleOp>; 61],
+    recent: [Option<SimpleOp>; 128],
     unmet: Option<Need>,
 }
 
@@ -90,7 +92,7 @@ impl Deduction<'_> {
             && (def == &CONSTANT || op.ir.slots(op.id).iter().all(Option::is_none));
         let types = [operands.first().copied(), results.get(0)].map(|value| Some(op.ty(value?)));
         let kind = Some((def, op.discardable_attrs().as_ptr(), types));
-        let entry = std::ptr::from_ref(def).addr() / size_of::<OpDef>() % self.recent.len();
+        let entry = self.seen.hasher().hash_one((def, types)) as usize % self.recent.len();
         let is_repeat = is_simple && self.recent[entry] == kind;
         // What a regular op needs may depend on the values of its operands.
         if is_simple && !is_repeat && !Instruction::of(def).is_some_and(Instruction::is_regular) {

@@ -1,17 +1,21 @@
 //! Printing IR around passes, and timing them.
 
-use std::sync::{Mutex, PoisonError};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::{Arg, ArgAction, ArgMatches};
-use spirl::ir::{OpRef, PrintOptions, Source};
+use spirl::ir::{Error, HashMap, Loc, OpRef, PrintOptions, Source};
 use spirl::pass::{Observer, PassDef};
 
 use super::complain;
 use super::flags::{is_on, switch, valued};
 
+const TREE: &str = "mlir-print-ir-tree-dir";
+
 /// The flags that ask to watch passes.
-pub fn flags() -> [Arg; 9] {
+pub fn flags() -> [Arg; 10] {
     let passes = |name, help| valued(name, "PASSES", help).action(ArgAction::Append).value_delimiter(',');
     [
         passes("mlir-print-ir-before", "Print the IR before these passes"),
@@ -21,6 +25,7 @@ pub fn flags() -> [Arg; 9] {
         switch("mlir-print-ir-after-change", "Print the IR after a pass only if it changed"),
         switch("mlir-print-ir-after-failure", "Print the IR after a pass only if it failed"),
         switch("mlir-print-ir-module-scope", "Print the whole module around the op that a pass runs on"),
+        valued(TREE, "FOLDER", "Write that IR to files instead, in a folder for each op"),
         switch("mlir-timing", "Report the time that each step takes"),
         valued("mlir-timing-display", "MODE", "Accepted for compatibility: times are always a list")
             .value_parser(["list", "tree"]),
@@ -79,6 +84,10 @@ pub struct Watcher<'a> {
     timings: &'a Timings,
     /// The IR before the current pass, if a change is to be told from it.
     before: Mutex<String>,
+    /// For the folder of each op, the number of its latest file.
+    counts: Mutex<HashMap<PathBuf, u32>>,
+    /// Why a file could not be written.
+    pub failure: OnceLock<Error>,
 }
 
 impl<'a> Watcher<'a> {
@@ -90,7 +99,15 @@ impl<'a> Watcher<'a> {
         timings: &'a Timings,
     ) -> Option<Self> {
         let is_wanted = matches.ids().any(|id| id.as_str().starts_with("mlir-print-ir") || id == "mlir-timing");
-        is_wanted.then(|| Self { matches, options, source, timings, before: Mutex::default() })
+        is_wanted.then(|| Self {
+            matches,
+            options,
+            source,
+            timings,
+            before: Mutex::default(),
+            counts: Mutex::default(),
+            failure: OnceLock::new(),
+        })
     }
 
     fn is_chosen(&self, flag: &str, pass: &PassDef) -> bool {
@@ -120,7 +137,26 @@ impl<'a> Watcher<'a> {
         let place =
             is_on(self.matches, "mlir-print-ir-module-scope").then(|| format!(" ('{}' operation{symbol})", op.name()));
         let (name, place) = (pass.name, place.unwrap_or_default());
-        complain(&format!("// -----// IR Dump {when} {title}{outcome} ({name}){place} //----- //\n{text}\n\n"));
+        let text = format!("// -----// IR Dump {when} {title}{outcome} ({name}){place} //----- //\n{text}\n\n");
+        let Some(root) = self.matches.get_one::<String>(TREE) else { return complain(&text) };
+        let (folder, numbers) = self.next_file(root.into(), op);
+        let path = folder.join(format!("{numbers}{name}.mlir"));
+        if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text)) {
+            _ = self.failure.set(Error::new(Loc::UNKNOWN, format_args!("cannot write '{}': {error}", path.display())));
+        }
+    }
+
+    /// The folder of `op` below `folder`, and the numbers that put its next file in order with those around it.
+    fn next_file(&self, mut folder: PathBuf, op: OpRef) -> (PathBuf, String) {
+        let (mut counts, mut numbers) = (self.counts.lock().unwrap_or_else(PoisonError::into_inner), String::new());
+        for (depth, holder) in op.ancestors().enumerate().collect::<Vec<_>>().into_iter().rev() {
+            let symbol = holder.symbol_name().map_or("no-symbol-name", |name| name.as_str());
+            // A name must stay one part of the path.
+            folder.push(format!("{}_{symbol}", holder.name().replace('.', "_")).replace(std::path::is_separator, "_"));
+            let count = counts.entry(folder.clone()).and_modify(|count| *count += u32::from(depth == 0)).or_default();
+            numbers += &format!("{count}_");
+        }
+        (folder, numbers)
     }
 }
 

@@ -116,6 +116,7 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<(), Failure> {
             ..PassManager::new(unit.context, &registry)
         };
         unit.diagnostics = manager.run(&pipeline_for(module.op().name())?, &mut module)?;
+        watcher.and_then(|watcher| watcher.failure.into_inner()).map_or(Ok(()), Err)?;
         let (options, timings) = (&print_options, &timings);
         Ok(Box::new(move |out| {
             timings.step("Output", || module.write(options, out))?;
