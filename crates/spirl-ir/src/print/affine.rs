@@ -52,6 +52,8 @@ impl Printer<'_> {
             (ExprKind::Symbol(position), Some((_, symbols))) => {
                 return self.put(("symbol(", symbols[position as usize], ")"));
             }
+            // Its magnitude is too large for a literal.
+            (ExprKind::Constant(i64::MIN), _) => return self.put(("(", i64::MIN + 1, " - 1)")),
             (ExprKind::Constant(value), _) => return self.put(value),
             (ExprKind::Binary(op, lhs, rhs), _) => (op, lhs, rhs),
         };
@@ -86,12 +88,12 @@ impl Printer<'_> {
                 self.put(" - ");
                 self.affine(negated, operands, negated.operands_of(AffineOp::Add).is_some());
             }
-            (Some((scaled, factor @ ..-1)), _) => {
+            (Some((scaled, factor @ ..-1)), _) if factor != i64::MIN => {
                 self.put(" - ");
                 self.affine(scaled, operands, true);
                 self.put((" * ", factor.unsigned_abs()));
             }
-            (_, Some(value @ ..0)) => self.put((" - ", value.unsigned_abs())),
+            (_, Some(value @ ..0)) if value != i64::MIN => self.put((" - ", value.unsigned_abs())),
             _ => {
                 self.put(" + ");
                 self.affine(term, operands, false);
