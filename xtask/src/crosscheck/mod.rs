@@ -124,12 +124,19 @@ fn validate(stages: &Stages, case: &Case) -> Outcome<Agreed> {
 
 fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
     let agreed = validate(stages, case)?;
-    let error = DEVICES
-        .into_iter()
-        .try_fold(0f64, |worst, device| stages.check_on(device, case, &agreed).map(|error| worst.max(error)))?;
-    if case.suits_mlir {
-        case.compare(&mlir::run(case)?, &agreed.buffers).map_err(|problem| format!("in mlir-runner: {problem}"))?;
+    let in_mlir = case.suits_mlir.then(|| {
+        case.compare(&mlir::run(case)?, &agreed.buffers)
+            .map(|_| 0.0)
+            .map_err(|problem| format!("in mlir-runner: {problem}"))
+    });
+    // Every judge is heard, since one that is alone may be the one at fault.
+    let verdicts: Vec<_> =
+        DEVICES.into_iter().map(|device| stages.check_on(device, case, &agreed)).chain(in_mlir).collect();
+    let problems: Vec<_> = verdicts.iter().filter_map(|verdict| verdict.clone().err()).collect();
+    if !problems.is_empty() {
+        return Err(format!("{} of {} judges disagree: {}", problems.len(), verdicts.len(), problems.join("; ")));
     }
+    let error = verdicts.into_iter().flatten().fold(0.0, f64::max);
     Ok(Passed { has_run_in_mlir: case.suits_mlir, error })
 }
 

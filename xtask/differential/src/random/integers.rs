@@ -84,7 +84,7 @@ fn bits(w: &mut Writer, ty: Type) -> Option<Name> {
 
 fn sum_or_difference(w: &mut Writer, ty: Type, chosen: usize) -> Option<Name> {
     let name = w.word("addui addui subui");
-    require!(w.may_use(name == "addui" && ty.dims().len() < 2));
+    require!(w.may_use(name == "addui" && (ty.is_scalar() || ty.dims().len() == 1)));
     let (x, y) = (w.value(ty), w.value(ty));
     Some(w.one_of(2, chosen, format!("arith.{name}_extended {x}, {y} : {ty}, {}", bool_like(ty))))
 }
@@ -93,7 +93,7 @@ fn extended(w: &mut Writer, ty: Type) -> Option<Name> {
     if w.one_in(3) {
         return sum_or_difference(w, ty, 0);
     }
-    require!(w.may_use(ty.dims().len() < 2));
+    require!(w.may_use(ty.is_scalar() || ty.dims().len() == 1));
     let (name, x, y, chosen) = (w.word("mulsi mului"), w.value(ty), w.value(ty), w.pick(&[0, 1, 1]));
     Some(w.one_of(2, chosen, format!("arith.{name}_extended {x}, {y} : {ty}")))
 }
