@@ -44,6 +44,11 @@ pub fn convert_function_body(cv: &mut Cv, function: OpRef, source: RegionRef) ->
         Err(refusal) if cv.state.options.is_complete => return Err(refusal),
         _ => return cv.copy_roots(&[source]),
     };
+    if cv.state.options.is_complete {
+        cv.state.constants.reserve(28);
+        // The only other functions hold one op each, whose formula is long.
+        cv.b.ir.reserve(if gpu::is_kernel(function) { 0 } else { 64 }, 0);
+    }
     let root = cv.add_root();
     let entry = cv.block(root, &[]);
     cv.append_to(entry);

@@ -85,6 +85,8 @@ pub struct Setting {
     pub resources: Arc<[Resource]>,
     /// The attributes that keep a float op from being fused, if they are to be given.
     pub no_contraction: Option<Attr>,
+    /// Zero in the type that `index` becomes, which nearly every access needs.
+    pub zero_index: Attr,
     patterns: Patterns,
 }
 
@@ -158,6 +160,7 @@ impl Lowering {
         let is_strict = options.is_complete && is_shader && !options.fast_math;
         let no_contraction = is_strict.then(|| Attr::dict([(Sym::new("no_contraction"), Attr::unit())]));
         Self::within(Arc::new(Setting {
+            zero_index: Attr::int(Type::int(options.index_bits), 0),
             options,
             target,
             is_shader,

@@ -77,11 +77,17 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
     let nested = map_inner_bodies(ir, Some(table), &tables, |inner, op| inline_in_table(inner, op, settings));
     nested.into_iter().collect::<Result>()?;
     functions.retain(|&op| ir.def(op).has(Traits::FUNCTION) && ir.inner(op).and_then(Body::first_block).is_some());
+    // What nothing uses is not worth simplifying, and makes room for the rest to grow.
+    erase_unused(ir, &functions);
+    functions.retain(|&op| !ir.is_erased(op));
 
     let (levels, is_recursive) = by_height(ir, &functions);
     if settings.threshold.is_none() {
         check_growth(ir, table, levels.iter().flatten().copied(), &is_recursive)?;
     }
+    let mut levels = levels.into_iter();
+    // The lowest level calls nothing that can be inlined.
+    levels.next().map_or(Ok(()), |leaves| (settings.simplify)(ir, table, &leaves))?;
     for mut level in levels {
         for _ in 0..settings.rounds.max(1) {
             (settings.simplify)(ir, table, &level)?;
@@ -130,7 +136,8 @@ fn check_growth(ir: &Body, table: &OpRef, functions: impl Iterator<Item = Op>, i
     let mut extents = vec![(0, 0); ir.op_limit()];
     for (function, body) in functions.filter_map(|function| Some((function, ir.inner(function)?))) {
         let (mut ops, mut depth) = (body.op_limit(), 0);
-        for call in body.walk().filter(|&op| body.def(op).has(Traits::CALL) && body.attr(op, "no_inline").is_none()) {
+        let is_call = |&op: &Op| body.def(op).has(Traits::CALL) && body.attr(op, "no_inline").is_none();
+        for call in body.ops_since(0).filter(is_call) {
             let callee = body.attr(call, "callee").and_then(|callee| ir.symbol(callee.as_symbol()?));
             let callee =
                 callee.filter(|&callee| !is_recursive[callee.index()] && ir.attr(callee, "no_inline").is_none());

@@ -119,6 +119,13 @@ fn a_large_file_reads_as_standard_input_does() {
 }
 
 #[test]
+fn a_file_past_the_limit_is_not_read() {
+    let folder = Folder::new();
+    File::create(folder.path("huge.mlir")).unwrap().set_len(3 << 30).unwrap();
+    assert_eq!(text(&folder.run("opt huge.mlir").stderr), "error: 'huge.mlir' is larger than the limit of 2 GiB\n");
+}
+
+#[test]
 fn a_failure_leaves_the_output_as_it_was() {
     let folder = Folder::new();
     let (before, output) =

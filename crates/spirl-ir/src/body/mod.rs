@@ -229,6 +229,7 @@ struct RegionData {
 /// The op itself lives in the body around it. Nothing in a body refers outside it, so it can move to another thread.
 /// Walks stop at isolated ops, whose own bodies are reached with [`Body::inner`].
 #[derive(Clone, Default)]
+#[expect(clippy::box_collection, reason = "a module may have very many bodies, and few have a journal")]
 pub struct Body {
     roots: Few<Region>,
     ops: Vec<OpData>,
@@ -237,7 +238,7 @@ pub struct Body {
     shared_extra: Option<ExtraId>,
     slots: Vec<Option<Attr>>,
     values: Vec<ValueData>,
-    arguments: Vec<ArgumentData>,
+    arguments: SmallVec<[ArgumentData; 2]>,
     /// The operands of all ops; `uses` runs in parallel.
     operands: Vec<Value>,
     uses: Vec<UseData>,
@@ -246,7 +247,6 @@ pub struct Body {
     /// The ops in the first block by `sym_name`: built on the first look-up, then kept up to date.
     symbols: OnceLock<Box<HashMap<Sym, Op>>>,
     /// The ops that edits have touched, while a rewrite driver is listening.
-    #[expect(clippy::box_collection, reason = "a module may have very many bodies, and few have a journal")]
     journal: Option<Box<Vec<Op>>>,
     checked: Checked,
 }
@@ -254,11 +254,12 @@ pub struct Body {
 /// The ops that are known to have the operands, results and attributes that they declare. It spares the verifier
 /// most of its work after a pass.
 #[derive(Default)]
+#[expect(clippy::box_collection, reason = "a module may have very many bodies, and few change")]
 struct Checked {
     /// They are those with an index below this.
     limit: AtomicU32,
     /// But not those that have changed since, for each of which a bit is set.
-    changed: Box<[u64]>,
+    changed: Option<Box<Vec<u64>>>,
     /// Whether nothing at all has changed, apart from the bodies inside.
     is_intact: AtomicBool,
 }
@@ -275,7 +276,10 @@ impl Body {
     pub(crate) fn is_checked(&self, op: Op) -> bool {
         let Checked { limit, changed, .. } = &self.checked;
         op.index() < limit.load(Ordering::Relaxed) as usize
-            && changed.get(op.index() / 64).is_none_or(|bits| bits >> (op.index() % 64) & 1 == 0)
+            && changed
+                .as_ref()
+                .and_then(|changed| changed.get(op.index() / 64))
+                .is_none_or(|bits| bits >> (op.index() % 64) & 1 == 0)
     }
 
     /// Notes that the body has been verified.
@@ -301,10 +305,11 @@ impl Body {
 
     #[inline]
     fn mark_changed(&mut self, op: Op) {
-        let (limit, changed) = (*self.checked.limit.get_mut() as usize, &mut self.checked.changed);
+        let limit = *self.checked.limit.get_mut() as usize;
         if op.index() < limit {
+            let changed = self.checked.changed.get_or_insert_default();
             if changed.len() <= op.index() / 64 {
-                *changed = changed.iter().copied().chain(std::iter::repeat(0)).take(limit.div_ceil(64)).collect();
+                changed.resize(limit.div_ceil(64), 0);
             }
             changed[op.index() / 64] |= 1 << (op.index() % 64);
         }
@@ -318,6 +323,7 @@ mod tests {
     #[test]
     fn hot_structs_stay_small() {
         assert_eq!([size_of::<OpData>(), size_of::<ValueData>(), size_of::<UseData>()], [48, 16, 12]);
+        assert_eq!(size_of::<Body>(), 352);
         assert_eq!(size_of::<crate::Result>(), size_of::<usize>());
     }
 }

@@ -40,7 +40,10 @@ impl Target {
     }
 
     /// The environment that a module `declared`, or else this target's, with `added` and the extensions they need.
-    pub(super) fn environment(self, declared: Option<&TargetEnv>, added: &[Capability]) -> &'static TargetEnv {
+    pub(super) fn environment(self, declared: Option<&'static TargetEnv>, added: &[Capability]) -> &'static TargetEnv {
+        if let Some(declared) = declared.filter(|_| added.is_empty()) {
+            return declared;
+        }
         let mut vce = declared.map_or_else(
             || Vce {
                 version: self.version,

@@ -31,7 +31,7 @@ impl Place {
     #[inline]
     fn new(cv: &mut Cv, op: OpRef, memref: Value, base: Value, indices: &[Value]) -> Converted<Self> {
         let buffer = cv.state.buffer_of(op.ty(memref))?;
-        let zero = if buffer.is_wrapped { constant(cv, Attr::int(cv.state.index_type(), 0)) } else { base };
+        let zero = if buffer.is_wrapped { constant(cv, cv.state.zero_index) } else { base };
         Ok(Self { buffer, base, zero, index: linear_index(cv, op, memref, indices)? })
     }
 

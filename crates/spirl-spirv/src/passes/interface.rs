@@ -30,14 +30,19 @@ pub fn interface_of(module: &Body, function: Sym, version: Version) -> Vec<Sym> 
 /// Makes each entry point list what `version` demands: before 1.4 only inputs and outputs, and then all that it uses.
 pub fn fit_interfaces(module: &mut Body, version: Version) {
     let entry_points: Vec<_> = module.walk().filter(|&op| module.is(op, &ENTRY_POINT)).collect();
+    let variables = module.walk().filter(|&op| !module.def(op).has(Traits::FUNCTION));
+    let listable =
+        variables.filter(|&op| module.symbol_name(op).is_some_and(|it| is_listed(module, it, version))).count();
     for op in entry_points {
         let listed = module.attr(op, "interface").and_then(Attr::as_array).unwrap_or_default();
         let mut names: Vec<_> =
             listed.iter().filter_map(|it| it.as_symbol()).filter(|&it| is_listed(module, it, version)).collect();
         if let Some(function) = module.attr(op, "fn").and_then(Attr::as_symbol) {
             let mut seen = HashSet::new();
-            names.extend(interface_of(module, function, version));
             names.retain(|&name| seen.insert(name));
+            if names.len() < listable {
+                names.extend(interface_of(module, function, version).into_iter().filter(|name| !seen.contains(name)));
+            }
         }
         module.set_attr(op, "interface", Attr::array(names.into_iter().map(Attr::symbol)));
     }

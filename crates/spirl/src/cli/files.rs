@@ -65,8 +65,11 @@ impl Input {
 
 /// The contents of a file, or of standard input: a binary if it starts as one or `is_binary` says so.
 pub fn read_input(path: &Path, is_binary: bool) -> Result<Input, Failure> {
-    let is_large = !is_standard(path) && fs::metadata(path).is_ok_and(|file| file.len() >= LARGE_FILE);
-    let mapped = is_large.then(|| map(path)).transpose().map_err(|error| cannot_open(path, &error))?;
+    let size = if is_standard(path) { 0 } else { fs::metadata(path).map_or(0, |file| file.len()) };
+    if size > Source::MAX_BYTES as u64 {
+        return Err(format!("'{}' is larger than the limit of 2 GiB", path.display()).into());
+    }
+    let mapped = (size >= LARGE_FILE).then(|| map(path)).transpose().map_err(|error| cannot_open(path, &error))?;
     let mut text = mapped.as_ref().map_or_else(|| read(path).map(Cow::from), |mapped| Ok(mapped.0.into()))?;
     let binary = (is_binary || spirl::spirv::is_binary(&text)).then(|| std::mem::take(&mut text));
     let mut source = Source::from_bytes(&display_name(path), text)?;
