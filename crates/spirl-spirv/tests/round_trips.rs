@@ -215,10 +215,37 @@ fn declarations_are_consistent() {
     DIALECT.all_ops().for_each(|def| def.assert_consistent());
 }
 
+fn instruction(opcode: u32, operands: &[u32]) -> Vec<u32> {
+    [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat()
+}
+
+#[test]
+fn only_a_pointer_may_lead_a_struct_back_to_itself() {
+    let array = || instruction(opcode::TypeRuntimeArray, &[1, 3]);
+    let function = || instruction(opcode::TypeFunction, &[1, 3]);
+    let (held, pointed_to) = (instruction(opcode::TypeStruct, &[2, 1]), instruction(opcode::TypePointer, &[2, 6, 1]));
+    for (link, is_finite) in [(held, false), (pointed_to, true)] {
+        for holder in [array(), function(), instruction(opcode::TypeStruct, &[1, 3])] {
+            let words = [
+                vec![0x0723_0203, 0x0001_0000, 0, 6, 0],
+                instruction(opcode::Capability, &[1]),
+                instruction(opcode::MemoryModel, &[0, 1]),
+                holder,
+                link.clone(),
+                instruction(opcode::TypeStruct, &[3, 2]),
+                instruction(opcode::TypePointer, &[4, 6, 3]),
+                instruction(opcode::Variable, &[4, 5, 6]),
+            ];
+            match import_words(&words.concat()) {
+                Ok(module) => assert!(is_finite && export(module.op()).is_ok()),
+                Err(error) => assert!(!is_finite && error.message().contains("holds itself"), "{error}"),
+            }
+        }
+    }
+}
+
 #[test]
 fn a_type_that_text_cannot_spell_is_refused() {
-    let instruction =
-        |opcode: u32, operands: &[u32]| [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat();
     for (width, is_spelt) in [(32, true), (31, true), (0, false), (5000, false)] {
         let words = [
             vec![0x0723_0203, 0x0001_0000, 0, 4, 0],

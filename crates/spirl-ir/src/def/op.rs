@@ -106,7 +106,7 @@ op_spec! {
         effects: fn(OpRef) -> Effects,
         /// Whether it can be speculated, where that depends on the op.
         speculatable: fn(OpRef) -> bool,
-        /// Names its results and the arguments of its blocks in print.
+        /// Names its results in print.
         names: fn(OpRef, &mut Namer),
         /// The terminator that its custom form may leave out.
         terminator: &'static OpDef,

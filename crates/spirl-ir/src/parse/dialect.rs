@@ -1,7 +1,7 @@
 //! What follows `!` and `#`: aliases, the types and attributes of dialects, and enumerations.
 
 use super::Parser;
-use super::lex::IN_NAME;
+use super::lex::{IN_NAME, byte_at, string_end};
 use crate::def::EnumStyle;
 use crate::{Attr, AttrKind, Dialect, EnumDef, Error, List, Result, Sym, Type, TypeKind};
 
@@ -20,6 +20,32 @@ enum Extended<'a, T> {
 /// Parses what follows a dialect's name and a mnemonic; `None` if the dialect lacks the mnemonic.
 type Hook<T> = fn(&mut Parser, &Dialect, &str) -> Result<Option<T>>;
 
+/// The offset just past the `>` that closes the `<` at `start`.
+pub(crate) fn balanced_end(text: &str, start: usize) -> Result<usize> {
+    let unbalanced = |at, mark: u8| {
+        Error::new(
+            crate::Loc::offset(at),
+            format_args!("unbalanced '{}' character in pretty dialect name", mark as char),
+        )
+    };
+    let (mut open, mut at) = (vec![b'<'], start + 1);
+    while let Some(&innermost) = open.last() {
+        match byte_at(text, at) {
+            _ if at >= text.len() => return Err(unbalanced(start, innermost)),
+            mark @ (b'<' | b'[' | b'(' | b'{') => open.push(mark),
+            b'-' if byte_at(text, at + 1) == b'>' => at += 1,
+            mark @ (b'>' | b']' | b')' | b'}') if [*b"<>", *b"[]", *b"()", *b"{}"].contains(&[innermost, mark]) => {
+                _ = open.pop()
+            }
+            b'>' | b']' | b')' | b'}' => return Err(unbalanced(start, innermost)),
+            b'"' => at = string_end(text, at)? - 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    Ok(at)
+}
+
 impl<'a> Parser<'a> {
     /// What to add to an error about the unregistered dialect `name`.
     pub(super) fn unregistered_advice(&self, name: &str) -> String {
@@ -33,32 +59,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The offset just past the `>` that closes the `<` at `start`.
-    fn balanced_end(&self, start: usize) -> Result<usize> {
-        let unbalanced = |at, mark: u8| {
-            Error::new(
-                crate::Loc::offset(at),
-                format_args!("unbalanced '{}' character in pretty dialect name", mark as char),
-            )
-        };
-        let (mut open, mut at) = (vec![b'<'], start + 1);
-        while let Some(&innermost) = open.last() {
-            match self.byte_at(at) {
-                _ if at >= self.text.len() => return Err(unbalanced(start, innermost)),
-                mark @ (b'<' | b'[' | b'(' | b'{') => open.push(mark),
-                b'-' if self.byte_at(at + 1) == b'>' => at += 1,
-                mark @ (b'>' | b']' | b')' | b'}') if [*b"<>", *b"[]", *b"()", *b"{}"].contains(&[innermost, mark]) => {
-                    _ = open.pop()
-                }
-                b'>' | b']' | b')' | b'}' => return Err(unbalanced(start, innermost)),
-                b'"' => at = self.string_end(at)? - 1,
-                _ => {}
-            }
-            at += 1;
-        }
-        Ok(at)
-    }
-
     fn extended<T>(&mut self, what: &str, hook: Hook<T>) -> Result<Extended<'a, T>> {
         let start = self.pos;
         let name = self.sigil_name()?;
@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
             None => return Ok(Extended::Alias(name)),
         };
         let Some(dialect) = self.context.dialect(dialect_name) else {
-            let end = if has_body { self.balanced_end(name_end)? } else { name_end };
+            let end = if has_body { balanced_end(self.text, name_end)? } else { name_end };
             if dialect_name.contains('-') || !dialect_name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
                 return Err(self.error(start, format_args!("invalid dialect namespace '\"{dialect_name}\"'")));
             }
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
             keyword
         });
         let parsed = hook(self, dialect, keyword)
-            .map_err(|error| has_body.then(|| self.balanced_end(name_end).err()).flatten().unwrap_or(error))?;
+            .map_err(|error| has_body.then(|| balanced_end(self.text, name_end).err()).flatten().unwrap_or(error))?;
         let parsed = parsed
             .ok_or_else(|| self.error(at, format_args!("unknown {what} `{keyword}` in dialect `{dialect_name}`")))?;
         if mnemonic.is_none() {

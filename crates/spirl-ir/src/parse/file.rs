@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
     /// Checks that a string in hex is next, and that its first four bytes are an alignment.
     fn check_blob(&self, name: crate::Sym) -> Result {
         let fault = |more| self.error(self.pos, format_args!("expected hex string blob for key '{name}'{more}"));
-        let end = if self.at("\"") { self.string_end(self.pos)? - 1 } else { self.pos };
+        let end = if self.at("\"") { super::lex::string_end(self.text, self.pos)? - 1 } else { self.pos };
         let is_hex = |digits: &&str| digits.len().is_multiple_of(2) && faster_hex::hex_check(digits.as_bytes());
         let digits =
             self.text[self.pos..end].strip_prefix("\"0x").filter(is_hex).ok_or_else(|| fault(String::new()))?;

@@ -68,10 +68,31 @@ impl Number<'_> {
     }
 }
 
+#[inline]
+pub(super) fn byte_at(text: &str, at: usize) -> u8 {
+    text.as_bytes().get(at).copied().unwrap_or(END)
+}
+
+/// The offset just past the string that opens at `at`.
+pub(super) fn string_end(text: &str, at: usize) -> Result<usize> {
+    let mut at = at + 1;
+    loop {
+        let rest = &text.as_bytes()[at..];
+        at += memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
+        match [0, 1, 2].map(|ahead| byte_at(text, at + ahead)) {
+            [b'"', ..] => return Ok(at + 1),
+            [b'\\', b'"' | b'\\' | b'n' | b't', _] => at += 2,
+            [b'\\', high, low] if is(high, HEX_DIGIT) && is(low, HEX_DIGIT) => at += 3,
+            [b'\\', ..] => return Err(Error::new(Loc::offset(at), "unknown escape in string literal")),
+            _ => return Err(Error::new(Loc::offset(at), "expected '\"' in string literal")),
+        }
+    }
+}
+
 impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn byte_at(&self, at: usize) -> u8 {
-        self.text.as_bytes().get(at).copied().unwrap_or(END)
+        byte_at(self.text, at)
     }
 
     /// The first byte of the next token.
@@ -257,28 +278,12 @@ impl<'a> Parser<'a> {
         name.ok_or_else(|| self.op_error(self.pos, "expected valid '@'-identifier for symbol name"))
     }
 
-    /// The offset just past the string that opens at `at`.
-    pub(super) fn string_end(&self, at: usize) -> Result<usize> {
-        let mut at = at + 1;
-        loop {
-            let rest = &self.text.as_bytes()[at..];
-            at += memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
-            match [0, 1, 2].map(|ahead| self.byte_at(at + ahead)) {
-                [b'"', ..] => return Ok(at + 1),
-                [b'\\', b'"' | b'\\' | b'n' | b't', _] => at += 2,
-                [b'\\', high, low] if is(high, HEX_DIGIT) && is(low, HEX_DIGIT) => at += 3,
-                [b'\\', ..] => return Err(Error::new(Loc::offset(at), "unknown escape in string literal")),
-                _ => return Err(Error::new(Loc::offset(at), "expected '\"' in string literal")),
-            }
-        }
-    }
-
     /// Consumes a string, and returns what stands between its quotes as written.
     pub(super) fn raw_string(&mut self) -> Result<&'a str> {
         if self.peek() != b'"' {
             return Err(self.op_error(self.pos, "expected string"));
         }
-        let raw = &self.text[self.pos + 1..self.string_end(self.pos)? - 1];
+        let raw = &self.text[self.pos + 1..string_end(self.text, self.pos)? - 1];
         self.seek(self.pos + raw.len() + 2);
         Ok(raw)
     }
@@ -351,8 +356,8 @@ impl<'a> Parser<'a> {
     pub(super) fn bad_token(&self) -> Option<Error> {
         let (at, next) = (self.pos, self.byte_at(self.pos + 1));
         let (at, message) = match self.peek() {
-            b'"' => return self.string_end(at).err(),
-            b'@' if next == b'"' => return self.string_end(at + 1).err(),
+            b'"' => return string_end(self.text, at).err(),
+            b'@' if next == b'"' => return string_end(self.text, at + 1).err(),
             b'@' if !is(next, STARTS_KEYWORD) => (at + 1, "@ identifier expected to start with letter or '_'"),
             b'.' if !self.text[at..].starts_with("...") => (at + 1, "expected three consecutive dots for an ellipsis"),
             b'%' if !is(next, IN_NAME) => (at, "invalid SSA name"),

@@ -17,6 +17,7 @@ mod types;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use dialect::balanced_end;
 pub use file::{ParseOptions, parse, parse_unverified};
 pub use region::Argument;
 pub use scope::ValueUse;

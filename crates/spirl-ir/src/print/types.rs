@@ -90,8 +90,11 @@ impl Printer<'_> {
 
     pub(super) fn opaque(&mut self, sigil: &str, dialect: Sym, data: &str) {
         let rest = data.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-        let is_pretty = data.starts_with(|c: char| c.is_ascii_alphabetic())
-            && (rest.is_empty() || rest.starts_with('<') && rest.ends_with('>'));
+        let is_one_group =
+            || rest.starts_with('<') && crate::parse::balanced_end(rest, 0).is_ok_and(|end| end == rest.len());
+        // A final `-` and the closing `>` would read as an arrow.
+        let is_pretty = data.ends_with('-')
+            || data.starts_with(|c: char| c.is_ascii_alphabetic()) && (rest.is_empty() || is_one_group());
         self.put(if is_pretty { (sigil, dialect, ".", data, "") } else { (sigil, dialect, "<", data, ">") });
     }
 }

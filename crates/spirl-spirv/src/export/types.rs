@@ -68,9 +68,10 @@ impl Exporter<'_> {
     #[inline(never)]
     fn declare_type(&mut self, ty: Type) -> Result<u32> {
         let is_cyclic = ty.as_struct().is_some_and(StructType::is_cyclic);
-        // A cycle is broken at a pointer to a struct, since no other may be promised.
-        let breaks_cycle =
-            |it: &&PointerType| it.pointee.without_arrays().as_struct().is_some_and(StructType::is_cyclic);
+        // A cycle is broken at the last pointer of a chain, since a pointer to a pointer may not be promised.
+        let breaks_cycle = |it: &&PointerType| {
+            it.pointee.without_arrays().as_pointer().is_none() && types::leads_to_reference(it.pointee)
+        };
         if let Some(pointer) = ty.as_pointer().filter(|_| self.types.open_cycles > 0).filter(breaks_cycle) {
             let id = self.new_id();
             self.types.promised.push((ty, id));

@@ -109,6 +109,9 @@ impl<'a> Globals<'a> {
             .get(usize::from(ty.is::<PointerType>()))
             .filter(|_| !ty.is_scalar() && !ty.is::<StructType>());
         let extent = Extent::of(inst, parts.chain(part).filter_map(|part| self.extents.get(part).copied()))?;
+        if self.structs.outermost_referred == Some(depth) {
+            types::check_finite(ty).map_err(|complaint| inst.error(format_args!("has no end: {complaint}")))?;
+        }
         let referred = self.structs.outermost_referred.filter(|&position| position < depth);
         if referred.is_none() {
             self.types.insert(id, ty);

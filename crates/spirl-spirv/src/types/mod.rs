@@ -8,8 +8,8 @@ use std::cell::RefCell;
 
 use spirl_ir::prelude::*;
 use spirl_ir::{Child, DialectType, FunctionType};
-pub(crate) use structs::leads_to_reference;
 pub use structs::{Member, StructRef, StructType};
+pub(crate) use structs::{check_finite, leads_to_reference};
 
 use crate::grammar::operands::word_of;
 use crate::grammar::{CORE, snake_case};

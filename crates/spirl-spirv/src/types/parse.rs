@@ -138,6 +138,9 @@ fn structure(p: &mut Parser) -> Result<Type> {
     p.expect(")")?;
     let decorations = if p.eat(",") { p.list(decoration)? } else { Vec::new() };
     let ty = StructType::new(name, members, decorations).intern();
+    if name.is_some() && p.open_types.is_empty() {
+        super::check_finite(ty).map_err(|complaint| p.error(at, complaint))?;
+    }
     // How much of a cycle is spelt out depends on where it is entered, so only closed bodies are compared.
     let closed = name.filter(|_| p.open_types.is_empty() || !super::structs::leads_to_reference(ty));
     match closed.map(|name| (name, p.declare(Attr::of_type(Type::dialect(StructRef(name))), Attr::of_type(ty)))) {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use spirl_ir::prelude::*;
 use spirl_ir::{Child, DialectType};
+use spirl_pass::graph;
 
 use super::{Decorated, SpirvType, print_decorations, visit_decorations};
 use crate::Decoration;
@@ -115,6 +116,35 @@ pub(crate) fn leads_to_reference(ty: Type) -> bool {
         (.., Some(array)) => leads_to_reference(array.element),
         _ if let Some(it) = ty.as_function() => it.inputs.iter().chain(&it.results).copied().any(leads_to_reference),
         _ => ty.is::<StructRef>(),
+    }
+}
+
+/// Fails if a struct that `ty` leads to holds itself with no pointer between, and so would have no end.
+pub(crate) fn check_finite(ty: Type) -> Result<(), String> {
+    // Structs go by name, since a cycle may spell one out more than once.
+    let (mut nodes, mut names, mut held) = (HashMap::new(), Vec::new(), Vec::<Vec<usize>>::new());
+    let (mut pending, mut seen) = (vec![(ty, None::<usize>)], HashSet::new());
+    while let Some((ty, mut holder)) = pending.pop() {
+        if !leads_to_reference(ty) || !seen.insert((ty, holder)) {
+            continue;
+        }
+        if let Some(name) = ty.downcast::<StructRef>().map(|it| it.0).or_else(|| ty.as_struct()?.name) {
+            let node = *nodes.entry(name).or_insert_with(|| {
+                names.push(name);
+                held.push(Vec::new());
+                names.len() - 1
+            });
+            holder.replace(node).into_iter().for_each(|holder| held[holder].push(node));
+        }
+        ty.map_members(&mut |member| {
+            pending.push((member, holder.filter(|_| ty.as_pointer().is_none())));
+            member
+        });
+    }
+    let components = graph::components(held.len(), |node| &held[node]);
+    match components.iter().find(|nodes| nodes.len() > 1 || held[nodes[0]].contains(&nodes[0])) {
+        Some(cycle) => Err(format!("struct '{}' holds itself with no pointer between", names[cycle[0]])),
+        None => Ok(()),
     }
 }
 

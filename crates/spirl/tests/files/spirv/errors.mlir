@@ -26,3 +26,7 @@ func.func @f(%x: i32) {
   }
   return
 }
+// -----
+func.func private @holds_itself(!spirv.struct<S, (!spirv.array<2 x !spirv.struct<(!spirv.struct<S>)>>)>)
+// -----
+func.func private @hold_each_other(!spirv.struct<A, (!spirv.ptr<!spirv.struct<B, (!spirv.struct<A>)>, Uniform>, !spirv.struct<B, (!spirv.ptr<!spirv.struct<A>, Uniform>)>)>)
