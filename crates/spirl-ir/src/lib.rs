@@ -58,6 +58,9 @@ pub type Few<T> = smallvec::SmallVec<[T; 4]>;
 /// The deepest nesting of regions, types, attributes or affine expressions that is accepted.
 pub const MAX_NESTING: u32 = 2000;
 
+/// The most copies of a repeated constant that a pass lists one by one.
+pub const MAX_REPEATS: usize = 1 << 18;
+
 /// The widest integer constant, in bits. Wider types are accepted, but have no constants and do not fold.
 pub const MAX_CONSTANT_WIDTH: u32 = 1 << 14;
 

@@ -245,6 +245,20 @@ fn only_a_pointer_may_lead_a_struct_back_to_itself() {
 }
 
 #[test]
+fn a_cycle_through_a_type_of_the_regular_syntax_is_refused() {
+    let words = [
+        vec![0x0723_0203, 0x0001_0000, 0, 5, 0],
+        instruction(opcode::Capability, &[1]),
+        instruction(opcode::MemoryModel, &[0, 1]),
+        instruction(opcode::TypeNodePayloadArrayAMDX, &[1, 2]),
+        instruction(opcode::TypeStruct, &[2, 1]),
+        instruction(opcode::TypePointer, &[3, 6, 2]),
+        instruction(opcode::Variable, &[3, 4, 6]),
+    ];
+    assert!(import_words(&words.concat()).is_err_and(|error| error.message().contains("refers to itself")));
+}
+
+#[test]
 fn a_type_that_text_cannot_spell_is_refused() {
     for (width, is_spelt) in [(32, true), (31, true), (0, false), (5000, false)] {
         let words = [

@@ -3,6 +3,7 @@
 //! The harder ops are first rewritten as simpler wide ones. Then every wide value changes its type in place, which is
 //! all that control flow, calls and memory need, and the remaining arithmetic is rewritten on halves.
 
+use spirl_ir::MAX_REPEATS;
 use spirl_ir::prelude::*;
 use spirl_ir::verify::with_current_op;
 use spirl_pass::{OptionDef, OptionKind, Pass, PassDef, for_each_body};
@@ -138,6 +139,11 @@ impl WideIntegers {
         changing.into_iter().for_each(|value| b.set_type(value, self.convert(b.ty(value)).unwrap_or(b.ty(value))));
         covered.into_iter().try_for_each(|op| self.convert_attrs(b, op))?;
         for (op, gives_halves) in arithmetic.into_iter().zip(was_wide) {
+            // The halves of a splat alternate, so they have to be listed.
+            let constant = b.constant(b.result(op, 0)).and_then(Attr::as_dense);
+            if constant.is_some_and(|it| it.is_splat() && it.len() > MAX_REPEATS) {
+                return Err(illegal(b.view(op), format_args!("it repeats a value more than {MAX_REPEATS} times")));
+            }
             let value = on_halves(b.before(op), op, self.half, gives_halves);
             let value = value.ok_or_else(|| illegal(b.view(op), "it has no emulation"))?;
             b.replace(op, &[value]);

@@ -57,8 +57,13 @@ fn expand_switch(b: &mut Builder, op: Op) {
     let (flag, (default, arguments), here) = (b.operand(op, 0), cf::target(b, op, 0), b.block_at(Position::Before(op)));
     b.before(op).append_to(here);
     for (value, (block, passed)) in cf::cases(b.view(op)) {
-        let value = arith::constant(b, Attr::splat(b.ty(flag), value));
-        let matches = arith::cmpi(b, IntPredicate::Eq, flag, value);
+        // arith cannot compare an `i0`, which has but one value.
+        let matches = if b.ty(flag).width() == Some(0) {
+            arith::constant(b, Attr::bool(true))
+        } else {
+            let value = arith::constant(b, Attr::splat(b.ty(flag), value));
+            arith::cmpi(b, IntPredicate::Eq, flag, value)
+        };
         let next = b.ir.split_block(b.at.unwrap_or(Position::End(here)));
         cf::cond_br(b, matches, (block, &passed), (next, &[]));
         b.append_to(next);

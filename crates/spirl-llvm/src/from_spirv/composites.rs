@@ -1,5 +1,6 @@
 //! Constants, and the ops that make composites and take them apart.
 
+use spirl_ir::MAX_REPEATS;
 use spirl_ir::prelude::*;
 use spirl_pass::convert::{Converted, refuse};
 use spirl_spirv::{self as spirv, Replicated, Special, SpirvType, Typed};
@@ -56,12 +57,25 @@ pub(super) fn constant(b: &mut Builder, spaces: AddressSpaces, value: Attr, sour
         return Ok(llvm::constant(b, plain));
     }
     let Some(count) = source.member_count() else { return refuse("its value is not a literal") };
+    let is_repeated = value.as_splat().is_some() || value.downcast::<Replicated>().is_some();
+    if is_repeated && leaf_count(source) > MAX_REPEATS {
+        return refuse(format_args!("it repeats a value more than {MAX_REPEATS} times"));
+    }
     let member = |index| match spirv::member_of(value, source, index).zip(source.member(index)) {
         Some((member, ty)) => constant(b, spaces, member, ty),
         None => refuse("a member of it is not a literal"),
     };
     let members = (0..count).map(member).collect::<Converted<Vec<_>>>()?;
     Ok(llvm::construct(b, ty, members))
+}
+
+/// How many values that are no array or struct make up a `ty`.
+fn leaf_count(ty: Type) -> usize {
+    match (ty.as_array(), ty.as_struct()) {
+        (Some(array), _) => leaf_count(array.element).max(1).saturating_mul(ty.member_count().unwrap_or(1) as usize),
+        (_, Some(it)) => it.members.iter().map(|member| leaf_count(member.ty)).fold(0, usize::saturating_add),
+        _ => 1,
+    }
 }
 
 /// The elements of a vector, or a scalar alone.

@@ -10,7 +10,8 @@ use spirl_spirv::{Capability, TargetEnv};
 use super::steps::ops_of;
 
 /// Turns each atomic update that is not one instruction into the general form, which becomes a loop.
-pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
+/// No instruction updates the floats `in_words`, whose buffers hold integers.
+pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv, in_words: &[Type]) -> Result {
     for op in ops_of(b, &[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]) {
         let (view, ty) = (b.view(op), b.result_type(op));
         let space =
@@ -21,7 +22,8 @@ pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv) -> Result {
                 "an atomic op on {ty} needs the Int64Atomics capability, which the target lacks"
             )));
         }
-        let is_native = is_shared && crate::memref::is_native_atomic(view, target);
+        let is_native =
+            is_shared && crate::memref::is_native_atomic(view, target) && !(ty.is_float() && in_words.contains(&ty));
         let Some(kind) = view.attr("kind").and_then(AtomicKind::of).filter(|_| !is_native) else { continue };
         let operands = Few::from_slice(b.operands(op));
         let general = b.before(op).op(&memref::GENERIC_ATOMIC_RMW, &operands[1..], &[ty]);

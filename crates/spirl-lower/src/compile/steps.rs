@@ -86,7 +86,7 @@ static STEPS: &[Step] = &[
     Step { is_needed: |census, _| census.has(&[&gpu::ALL_REDUCE]), run: collectives::expand_all_reduces },
     Step { is_needed: |census, _| census.has(&[&memref::ALLOC, &memref::ALLOCA]), run: memory::place_allocations },
     Step { is_needed: |census, _| census.has_views || census.has(views::OTHER_OPS), run: |b, _| views::fold(b) },
-    Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]), run: collectives::expand_atomics },
+    Step { is_needed: |census, _| census.has(&[&memref::ATOMIC_RMW, &memref::GENERIC_ATOMIC_RMW]), run: |b, target| collectives::expand_atomics(b, target, &[]) },
 ];
 
 fn expand_scaling(b: &mut Builder) -> Result {
@@ -163,6 +163,13 @@ fn run_steps(ir: &mut Body, owner: &OpRef, target: &TargetEnv) -> Result<Finding
         findings.types.extend(types);
         findings.stored_as_words.extend(in_words);
         findings.sites.push((function, sites));
+    }
+    // One exchange, in any function, leaves no buffer of such floats for an instruction to add to.
+    if findings.stored_as_words.iter().any(|ty| ty.is_float()) {
+        let expand = |body: &mut Body, function: &OpRef| {
+            collectives::expand_atomics(&mut Builder::new(body, Some(function)), target, &findings.stored_as_words)
+        };
+        map_inner_bodies(ir, Some(owner), &ir.isolated_ops(), expand).into_iter().collect::<Result>()?;
     }
     Ok(findings)
 }

@@ -12,6 +12,8 @@ use crate::*;
 /// How many types can wait on one another. Only those in a cycle wait at all, since the others come in order.
 const MOST_OPEN: usize = 100;
 
+const BAD_CYCLE: &str = "refers to itself in a way that cannot be spelt out";
+
 /// How large a type or a constant is once it is spelt out, which sharing can make far larger than the binary.
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
@@ -97,7 +99,7 @@ impl<'a> Globals<'a> {
         if !is_type(inst) {
             return Err(user.error(format_args!("uses id {id} as a type, which it is not")));
         } else if depth >= MOST_OPEN || self.structs.work > 1 << 16 {
-            return Err(inst.error("refers to itself in a way that cannot be spelt out"));
+            return Err(inst.error(BAD_CYCLE));
         }
         let outer = self.structs.outermost_referred.take();
         self.structs.open.push(id);
@@ -181,6 +183,10 @@ impl<'a> Globals<'a> {
             return Err(inst.error("has operands that make no type"));
         }
         let operands = self.attr_operands(inst, &inst.row.operands)?.into();
+        // Only structs, arrays, pointers and functions can carry a reference to a struct around them.
+        if self.structs.outermost_referred.is_some() {
+            return Err(inst.error(BAD_CYCLE));
+        }
         let decorations = self.type_decorations(self.notes.of(inst.id))?.into();
         Ok(Type::dialect(OtherType { opcode: inst.opcode(), operands, decorations }))
     }

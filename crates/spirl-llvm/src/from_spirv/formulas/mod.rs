@@ -30,8 +30,9 @@ fn key(name: &str) -> (&str, &str) {
     name.split_at(name.find('.').map_or(0, |dot| dot + 1))
 }
 
-/// Whether the formula of the instruction `name` can be applied. Whether it then makes sense is for the verifier.
-fn takes(name: &str, operands: &[Type], result: Type) -> bool {
+/// Whether the formula of `instruction` can be applied. Whether it then makes sense is for the verifier.
+fn takes(instruction: &Instruction, operands: &[Type], result: Type) -> bool {
+    let name = instruction.row.name;
     let is_plain = |ty: &Type| ty.is_scalar() || ty.is_vector() || llvm::is_pointer(*ty);
     let size =
         |ty: Type| llvm::member_count(ty).zip(llvm::member_type(ty, &[0]).filter(|it| it.is_vector())?.element_count());
@@ -43,6 +44,8 @@ fn takes(name: &str, operands: &[Type], result: Type) -> bool {
         "Transpose" => size(first).is_some_and(|(columns, rows)| size(result) == Some((rows as u64, columns as i64))),
         "Cross" | "cross" => operands.iter().all(|&ty| ty == result) && matches!(result.element_count(), Some(3 | 4)),
         "FrexpStruct" | "ModfStruct" => first.element().is_float(),
+        // The verifiers of the ops that MLIR has know the rest.
+        _ if !instruction.is_regular() => true,
         _ if name.contains("Matrix") || name == "OuterProduct" => {
             operands.iter().all(|ty| is_plain(ty) || size(*ty).is_some())
         }
@@ -59,7 +62,7 @@ pub(super) fn convert(cv: &mut Cv, op: OpRef, instruction: &Instruction) -> Conv
     let (operands, first_new) = (cv.operands(op)?, cv.op_limit());
     let source = op.result_types().first().copied().filter(|&ty| ty != Type::NONE);
     let ty = source.map_or(Ok(Type::NONE), |ty| cv.convert_type(ty))?;
-    if instruction.is_regular() && !takes(name, &cv.types(&operands), ty) {
+    if !takes(instruction, &cv.types(&operands), ty) {
         return refuse("its types do not fit");
     }
     let code = Code::at(&mut cv.b);

@@ -1,6 +1,7 @@
 //! Turns memrefs of vectors that SPIR-V lacks into memrefs of scalars with more dimensions.
 
-use spirl_dialects::memref::{self, layout};
+use spirl_dialects::memref::{self, Slice, layout};
+use spirl_dialects::mixed::Mixed;
 use spirl_dialects::{arith, func, vector};
 use spirl_ir::prelude::*;
 
@@ -24,6 +25,19 @@ pub(super) fn opened(ty: Type, extent: Extent) -> Option<Type> {
     Some(Type::memref(&[ty.dims(), &inner].concat(), ty.element().element(), None, layout::space(ty)))
 }
 
+/// Whether `ty` is a row-major memref with a static shape.
+fn is_plain(ty: Type) -> bool {
+    layout::is_identity(ty) && !ty.dims().contains(&DYNAMIC)
+}
+
+/// The start of `buffer` as a row-major memref of this static shape.
+fn reshape(b: &mut Builder, buffer: Value, shape: &[i64]) -> Value {
+    let strides = (1..=shape.len()).map(|inner| Mixed::Static(vector::shape::product(&shape[inner..]))).collect();
+    let (offsets, sizes) = ([Mixed::Static(0)][..].into(), shape.iter().copied().map(Mixed::Static).collect());
+    let ty = layout::relaid(b.ty(buffer), shape, None);
+    Slice { offsets, sizes, strides }.build(b, &memref::REINTERPRET_CAST, buffer, ty)
+}
+
 /// Makes each load or store of a vector in `old` one of the scalars in `new`, which has `extra` more dimensions.
 fn redirect(b: &mut Builder, old: Value, new: Value, extra: usize) -> Result {
     for user in b.users(old).collect::<Vec<_>>() {
@@ -32,6 +46,14 @@ fn redirect(b: &mut Builder, old: Value, new: Value, extra: usize) -> Result {
             def if *def == memref::STORE || *def == vector::STORE => &vector::STORE,
             def if *def == memref::DIM || *def == memref::DEALLOC || old == new && *def == func::CALL => continue,
             def if *def == memref::COPY && old == new => continue,
+            def if *def == memref::REINTERPRET_CAST && old == new && is_plain(b.result_type(user)) => {
+                let (view, inner) = (b.result(user, 0), &b.ty(new).dims()[b.ty(new).dims().len() - extra..]);
+                let shape = [b.ty(view).dims(), inner].concat();
+                let reshaped = reshape(b.before(user), new, &shape);
+                redirect(b, view, reshaped, extra)?;
+                b.erase(user);
+                continue;
+            }
             _ => {
                 return Err(b
                     .view(user)
