@@ -20,12 +20,16 @@ pub fn set_enabled(enabled: bool) {
 }
 
 /// The workers, started on first use. There are none on one core or where threads cannot be made.
+///
+/// Nor are there for a worker of another pool. While it waited it would start more of its own jobs, each deeper in its
+/// stack than the last.
 #[cfg(feature = "threads")]
 fn pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: std::sync::OnceLock<Option<rayon::ThreadPool>> = std::sync::OnceLock::new();
     let start = || rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().ok();
     let pool = ENABLED.load(Ordering::Relaxed).then(|| POOL.get_or_init(start))?;
-    pool.as_ref().filter(|pool| pool.current_num_threads() > 1)
+    pool.as_ref()
+        .filter(|pool| pool.current_num_threads() > 1 && pool.current_thread_index() == rayon::current_thread_index())
 }
 
 /// How many threads work is spread over.
@@ -70,4 +74,11 @@ pub fn stream<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync, con
             }
         }
     });
+}
+
+#[cfg(feature = "threads")]
+#[test]
+fn a_worker_of_another_pool_works_alone() {
+    let other = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads can be made");
+    assert_eq!(other.install(thread_count), 1);
 }

@@ -83,7 +83,7 @@ pub static PATTERNS: &[Row] = &[
     }),
     (&math::ATAN2, |cv, op| formula(cv, op, |a| trigonometry::atan2(a.wide_float(0), a.wide_float(1)))),
     (&math::ERF, |cv, op| unary(cv, op, error_function::erf)),
-    (&math::ERFC, |cv, op| unary(cv, op, error_function::erfc)),
+    (&math::ERFC, |cv, op| formula(cv, op, |a| error_function::erfc(a.wide_float(0)))),
 ];
 
 /// Whether the target's library lacks the transcendental functions of `x`.

@@ -41,11 +41,11 @@ ops! { DIALECT;
     /// The hyperbolic tangent.
     TANH "spirv.CL.tanh" = FLOAT_UNARY.evaluate(|e| unary(e, f64::tanh));
     /// The inverse hyperbolic sine.
-    ASINH "spirv.CL.asinh" = FLOAT_UNARY.evaluate(|e| unary(e, f64::asinh));
+    ASINH "spirv.CL.asinh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::asinh));
     /// The inverse hyperbolic cosine.
-    ACOSH "spirv.CL.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, f64::acosh));
+    ACOSH "spirv.CL.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::acosh));
     /// The inverse hyperbolic tangent.
-    ATANH "spirv.CL.atanh" = FLOAT_UNARY.evaluate(|e| unary(e, f64::atanh));
+    ATANH "spirv.CL.atanh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::atanh));
     /// The natural exponential.
     EXP "spirv.CL.exp" = FLOAT_UNARY.evaluate(|e| unary(e, f64::exp));
     /// The natural logarithm.

@@ -74,11 +74,11 @@ ops! { DIALECT;
     /// The hyperbolic tangent.
     TANH "spirv.GL.Tanh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, f64::tanh));
     /// The inverse hyperbolic sine.
-    ASINH "spirv.GL.Asinh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, f64::asinh));
+    ASINH "spirv.GL.Asinh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::asinh));
     /// The inverse hyperbolic cosine.
-    ACOSH "spirv.GL.Acosh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, f64::acosh));
+    ACOSH "spirv.GL.Acosh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::acosh));
     /// The inverse hyperbolic tangent.
-    ATANH "spirv.GL.Atanh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, f64::atanh));
+    ATANH "spirv.GL.Atanh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::atanh));
     /// The natural exponential.
     EXP "spirv.GL.Exp" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, f64::exp));
     /// The natural logarithm.
