@@ -63,10 +63,10 @@ impl<'e> Args<'e, '_> {
         operand
     }
 
-    /// The float operand `index`, in a shader with at least the range and precision of an f32.
+    /// The float operand `index`, in a shader or in `compile` with at least the range and precision of an f32.
     pub fn wide_float(&self, index: usize) -> Expr<'e> {
         let operand = self.float(index);
-        if operand.width() < 32 && !self.e.is_kernel() {
+        if operand.width() < 32 && self.e.with(|cv| !cv.state.is_kernel || cv.state.options.is_complete) {
             operand.convert(&spirv::F_CONVERT, Type::F32)
         } else {
             operand

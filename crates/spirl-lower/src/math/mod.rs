@@ -83,7 +83,7 @@ pub static PATTERNS: &[Row] = &[
     }),
     (&math::ATAN2, |cv, op| formula(cv, op, |a| trigonometry::atan2(a.wide_float(0), a.wide_float(1)))),
     (&math::ERF, |cv, op| unary(cv, op, error_function::erf)),
-    (&math::ERFC, |cv, op| formula(cv, op, |a| error_function::erfc(a.wide_float(0)))),
+    (&math::ERFC, |cv, op| unary(cv, op, error_function::erfc)),
 ];
 
 /// Whether the target's library lacks the transcendental functions of `x`.
@@ -92,7 +92,10 @@ fn is_missing(x: Expr) -> bool {
 }
 
 fn unary(cv: &mut Cv, op: OpRef, function: Function) -> Converted {
-    formula(cv, op, |a| function(if a.e.is_careful(FastMath::APPROXIMATE) { a.wide_float(0) } else { a.float(0) }))
+    formula(cv, op, |a| {
+        let is_widened = a.e.is_kernel() || a.e.is_careful(FastMath::APPROXIMATE);
+        function(if is_widened { a.wide_float(0) } else { a.float(0) })
+    })
 }
 
 fn call(cv: &mut Cv, op: OpRef, function: [&'static OpDef; 2], replacement: Option<Function>) -> Converted {

@@ -43,7 +43,7 @@ ops! { DIALECT;
     /// The inverse hyperbolic sine.
     ASINH "spirv.CL.asinh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::asinh));
     /// The inverse hyperbolic cosine.
-    ACOSH "spirv.CL.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::acosh));
+    ACOSH "spirv.CL.acosh" = FLOAT_UNARY.evaluate(|e| unary(e, meaning::acosh));
     /// The inverse hyperbolic tangent.
     ATANH "spirv.CL.atanh" = FLOAT_UNARY.evaluate(|e| unary(e, libm::atanh));
     /// The natural exponential.

@@ -76,7 +76,7 @@ ops! { DIALECT;
     /// The inverse hyperbolic sine.
     ASINH "spirv.GL.Asinh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::asinh));
     /// The inverse hyperbolic cosine.
-    ACOSH "spirv.GL.Acosh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::acosh));
+    ACOSH "spirv.GL.Acosh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, meaning::acosh));
     /// The inverse hyperbolic tangent.
     ATANH "spirv.GL.Atanh" = SHORT_FLOAT_UNARY.evaluate(|e| unary(e, libm::atanh));
     /// The natural exponential.

@@ -28,6 +28,11 @@ pub fn float_modulo([a, b]: [f64; 2]) -> f64 {
     if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
 }
 
+/// libm's gives a number for some operands below 1.
+pub fn acosh(x: f64) -> f64 {
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+}
+
 pub fn multiply_add(e: &Eval) -> Option<Scalar> {
     e.float(0)?.mul_add(&e.float(1)?, &e.float(2)?).map(Scalar::from)
 }
