@@ -36,6 +36,14 @@ fn is_narrow_struct(ty: Type) -> bool {
     false
 }
 
+/// Whether `ty` comes to a cyclic struct with no pointer between.
+fn holds_cyclic_struct(ty: Type) -> bool {
+    match ty.without_arrays().as_function() {
+        Some(function) => function.inputs.iter().chain(&function.results).copied().any(holds_cyclic_struct),
+        None => ty.without_arrays().as_struct().is_some_and(StructType::is_cyclic),
+    }
+}
+
 /// The stride and the other decorations of `ty` itself, rather than of its members.
 fn own_decorations(ty: Type) -> (u32, &'static [Decorated]) {
     match () {
@@ -68,10 +76,8 @@ impl Exporter<'_> {
     #[inline(never)]
     fn declare_type(&mut self, ty: Type) -> Result<u32> {
         let is_cyclic = ty.as_struct().is_some_and(StructType::is_cyclic);
-        // A cycle is broken at the last pointer of a chain, since a pointer to a pointer may not be promised.
-        let breaks_cycle = |it: &&PointerType| {
-            it.pointee.without_arrays().as_pointer().is_none() && types::leads_to_reference(it.pointee)
-        };
+        // A cycle is broken at its last pointer before a struct, since validators refuse a promise of any other.
+        let breaks_cycle = |it: &&PointerType| holds_cyclic_struct(it.pointee);
         if let Some(pointer) = ty.as_pointer().filter(|_| self.types.open_cycles > 0).filter(breaks_cycle) {
             let id = self.new_id();
             self.types.promised.push((ty, id));
