@@ -58,7 +58,7 @@ fn binaries_keep_their_instructions() {
         code.sort_unstable();
         code
     };
-    assert_eq!(binaries().len(), 7);
+    assert_eq!(binaries().len(), 9);
     for (name, words) in binaries() {
         let once = round_trip(&words);
         assert_eq!(code(&once), code(&words), "{name}");
@@ -75,6 +75,32 @@ fn debug_names_and_lines_survive() {
     }
     let (_, words) = binaries().into_iter().find(|(name, _)| name.ends_with("fragment.spv")).unwrap();
     assert!(text(&import_words(&round_trip(&words)).unwrap(), false).contains("\"fragment.frag\":11:0"));
+}
+
+#[test]
+fn what_the_ir_cannot_name_becomes_its_function() {
+    let (_, words) = binaries().into_iter().find(|(name, _)| name.ends_with("unnameable.spv")).unwrap();
+    let text = import_words(&words).unwrap().to_string();
+    assert!(
+        text.contains("1, @spirv_fn_6, @spirv_fn_6)") && text.contains("2, @spirv_fn_16, @spirv_fn_16, @"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_switch_keeps_literals_of_any_width() {
+    let module = parsed(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [], []> {
+           spirv.func @f(%x: !spirv.int<160, 1>) \"None\" {
+             spirv.Switch %x : !spirv.int<160, 1>, [default: ^end, -680564733841876926926749214863536422912: ^end]
+           ^end:
+             spirv.Return
+           }
+         }",
+    );
+    let words = round_trip(&export(module.op()).unwrap());
+    let switch = instructions(&words).find(|words| words[0] & 0xffff == opcode::Switch).unwrap();
+    assert_eq!(switch[3..8], [0, 0, 0, 0, 0xffff_fffe]);
 }
 
 #[test]

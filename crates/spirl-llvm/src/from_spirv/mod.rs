@@ -134,7 +134,7 @@ fn convert_instruction(cv: &mut Cv, op: OpRef, instruction: &Instruction) -> Con
     match (instruction.row.name, row.or_else(|| memory::pattern(instruction.row.name))) {
         (_, Some(pattern)) => pattern(cv, op),
         ("Nop" | "LifetimeStart" | "LifetimeStop" | "AssumeTrueKHR" | "prefetch", _) => Ok(()),
-        ("ExtInst", _) if set.is_some_and(|set| set.starts_with("NonSemantic.") || set.contains("DebugInfo")) => Ok(()),
+        ("ExtInst", _) if set.is_some_and(spirv::grammar::is_informative) => Ok(()),
         ("ConstantNull", _) => composites::literal(cv, op),
         ("printf", _) => calls::print(cv, op),
         (name, _) if calls::is_collective(name) => calls::call_built_in(cv, op, instruction),

@@ -102,7 +102,8 @@ impl Function<'_, '_> {
     fn write(mut self, section: Section, is_graph: bool) -> Result {
         let (ir, root) = (self.ir, self.ir.roots()[0]);
         if is_graph {
-            ir.blocks(root).flat_map(|block| ir.ops(block)).try_for_each(|op| self.instruction(op))?;
+            let ops = ir.blocks(root).flat_map(|block| ir.ops(block));
+            ops.filter(|&op| !ir.is(op, &COMPOSITE_INSERT)).try_for_each(|op| self.instruction(op))?;
         } else {
             self.body(root)?;
         }
@@ -302,10 +303,7 @@ impl Function<'_, '_> {
             }
             _ if def == &SELECTION_MERGE || def == &CONTINUE_TARGET => return Ok(()),
             _ if def == &ARM_GRAPH_OUTPUTS => {
-                return (0..).zip(op.operands()).try_for_each(|(index, &value)| {
-                    let operands = [self.id(value), self.module.word_id(index)?];
-                    self.emit(opcode::GraphSetOutputARM, &operands)
-                });
+                return (0..).zip(op.operands()).try_for_each(|(index, &value)| self.graph_output(index, value));
             }
             _ => {
                 let wrapped = op.children().next().filter(|_| def == &SPEC_CONSTANT_OPERATION);
@@ -321,6 +319,27 @@ impl Function<'_, '_> {
             }
         };
         self.alias(op.result(0), id)
+    }
+
+    /// Sets an output of a graph. A graph cannot build an array, so the elements that are put into one are set singly.
+    fn graph_output(&mut self, index: u32, mut value: Value) -> Result {
+        let (ir, index, mut set) = (self.ir, self.module.word_id(index)?, HashSet::new());
+        while let Some(insert) = ir.defining_op(value).filter(|&op| ir.is(op, &COMPOSITE_INSERT)) {
+            let element = ir.attr(insert, "indices").and_then(|it| word_of(*it.as_array()?.first()?)).unwrap_or(0);
+            if set.insert(element) {
+                let operands = [self.id(ir.operands(insert)[0]), index, self.module.word_id(element)?];
+                self.emit(opcode::GraphSetOutputARM, &operands)?;
+            }
+            value = ir.operands(insert)[1];
+        }
+        match ir.defining_op(value) {
+            Some(op) if ir.is(op, &UNDEF) && ir.ty(value).as_array().is_some() => Ok(()),
+            _ if set.is_empty() => {
+                let operands = [self.id(value), index];
+                self.emit(opcode::GraphSetOutputARM, &operands)
+            }
+            _ => Err(self.module.error("cannot serialize an output whose elements replace those of another array")),
+        }
     }
 
     /// The id of the constant `op`. Only one without decorations is shared.

@@ -34,7 +34,31 @@ impl Exporter<'_> {
                 None => self.directive(op)?,
             }
         }
-        module.children().filter(is_callable).try_for_each(|op| self.function(op))
+        let mut followers = self.take_followers();
+        for op in module.children().filter(is_callable) {
+            self.function(op)?;
+            let section = if op.is(&ARM_GRAPH) { Section::Graphs } else { Section::Functions };
+            self.sections[section as usize].extend(followers.remove(&op.id).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Sorts the non-semantic instructions that name functions by the last function that each has to follow.
+    fn take_followers(&mut self) -> HashMap<Op, Vec<u32>> {
+        let (words, mut followers) = (std::mem::take(&mut self.sections[Section::Followers as usize]), HashMap::new());
+        if words.is_empty() {
+            return followers;
+        }
+        let place = |(index, op): (usize, OpRef)| Some((*self.symbols.get(&op.symbol_name()?)?, (index, op.id)));
+        let functions = self.module.children().enumerate().filter(|(_, op)| op.def().has(Traits::FUNCTION));
+        let (mut places, mut rest): (HashMap<_, _>, _) = (functions.filter_map(place).collect(), &words[..]);
+        while let Some(instruction) = rest.first().and_then(|first| rest.split_off(..*first as usize >> 16)) {
+            let [_, _, id, _, _, operands @ ..] = instruction else { continue };
+            let Some(&last) = operands.iter().filter_map(|operand| places.get(operand)).max() else { continue };
+            places.insert(*id, last);
+            followers.entry(last.1).or_insert_with(Vec::new).extend(instruction);
+        }
+        followers
     }
 
     /// The id of a symbol, which is declared now unless it is a function.
@@ -68,17 +92,16 @@ impl Exporter<'_> {
         let (opcode, operands) = self.symbol_instruction(op)?;
         let set = op.attr("operands").and_then(|operands| operands.as_array()?.first()?.as_str());
         let is_late = opcode == opcode::ExtInst
-            && set.is_some_and(|set| set.starts_with("NonSemantic."))
+            && set.is_some_and(grammar::is_non_semantic)
             && operands.iter().skip(2).any(|operand| self.late.contains(operand));
         self.late.extend(is_late.then_some(id));
         // What a decoration names has to be declared before its target.
         self.decorate_symbol(id, op)?;
-        self.emit_located(
-            if is_late { Section::Trailer } else { Section::Globals },
-            opcode,
-            &ty.into_iter().chain([id]).chain(operands).collect::<Words>(),
-            op.loc(),
-        )?;
+        let words: Words = ty.into_iter().chain([id]).chain(operands).collect();
+        match is_late {
+            true => self.emit(Section::Followers, opcode, &words)?,
+            false => self.emit_located(Section::Globals, opcode, &words, op.loc())?,
+        }
         (self.loc, self.depth) = (outer, self.depth - 1);
         Ok(id)
     }

@@ -83,8 +83,8 @@ enum Section {
     Functions,
     GraphEntryPoints,
     Graphs,
-    /// The non-semantic instructions that name functions, and so have to follow them.
-    Trailer,
+    /// The non-semantic instructions that name functions, until each is moved behind those that it names.
+    Followers,
 }
 
 const MOST_OPERANDS: usize = u16::MAX as usize - 1;
@@ -100,7 +100,7 @@ struct Exporter<'a> {
     loc: Loc,
     /// One more than the highest id.
     bound: u32,
-    sections: [Vec<u32>; Section::Trailer as usize + 1],
+    sections: [Vec<u32>; Section::Followers as usize + 1],
     types: types::Types,
     constants: HashMap<(Attr, Type), u32>,
     /// The ids of the types and constants by their words, and for a type, by what its words leave out.

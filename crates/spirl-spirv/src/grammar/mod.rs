@@ -32,6 +32,16 @@ pub(crate) fn debug_info_set(name: Sym) -> Option<&'static Table> {
     DEBUG_INFO_SETS.iter().find(|table| table.name == name.as_str())
 }
 
+/// Whether the instructions of the set that is imported as `name` change nothing, and may name any id.
+pub(crate) fn is_non_semantic(name: Sym) -> bool {
+    name.starts_with("NonSemantic.")
+}
+
+/// Whether the set that is imported as `name` only informs tools, so that a device ignores its instructions.
+pub fn is_informative(name: Sym) -> bool {
+    is_non_semantic(name) || debug_info_set(name).is_some()
+}
+
 /// The instructions that can be longer than one can hold, each with the one that holds more of its operands.
 pub(crate) const CONTINUATIONS: [(u32, u32); 3] = [
     (opcode::TypeStruct, opcode::TypeStructContinuedINTEL),

@@ -229,12 +229,11 @@ impl<'a> Binary<'a> {
         self.definitions.get(id)
     }
 
-    /// Whether `id` is defined inside a function.
-    pub fn is_local(&self, id: u32) -> bool {
-        self.index_of(id).is_some_and(|index| {
-            let before = &self.functions[..self.functions.partition_point(|span| span.start < index)];
-            before.last().is_some_and(|span| index < span.end)
-        })
+    /// The instruction that starts the function inside which `id` is defined.
+    pub fn function_of(&self, id: u32) -> Option<Inst<'a>> {
+        let index = self.index_of(id)?;
+        let before = &self.functions[..self.functions.partition_point(|span| span.start < index)];
+        before.last().filter(|span| index < span.end).map(|span| self.get(span.start))
     }
 
     /// The instruction that defines `id`, which `user` names.

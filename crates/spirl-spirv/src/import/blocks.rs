@@ -188,7 +188,7 @@ impl<'g> Assembly<'_, 'g> {
             // A condition from outside the function gets an op in the header.
             let is_bare = self.code.b.first_op(self.blocks[it.header].0).is_none()
                 && header.merges.is_none()
-                && header.end.operands.first().is_some_and(|&id| self.code.globals.binary.is_local(id));
+                && header.end.operands.first().is_some_and(|&id| self.code.globals.binary.function_of(id).is_some());
             let is_split = it.continue_target.is_none() && !is_bare;
             self.is_early.push(is_late[it.parent] && !is_split);
             is_late.push(is_late[it.parent] && is_split);
@@ -199,7 +199,7 @@ impl<'g> Assembly<'_, 'g> {
     fn edge(&mut self, from: usize, to: usize) -> Result<(Block, Few<Value>)> {
         let (flow, end) = (self.flow, self.flow.nodes[from].end);
         if flow.is_cut(from, to) {
-            let block = self.new_block(0);
+            let block = self.new_block(flow.constructs[flow.inside(from)].region);
             self.code.b.detour(Position::End(block), |b| b.op(&UNREACHABLE, &[], &[]));
             return Ok((block, Few::new()));
         }
@@ -224,7 +224,7 @@ impl<'g> Assembly<'_, 'g> {
         let (flow, it) = (self.flow, &self.flow.nodes[node]);
         self.enter(node);
         self.code.b.loc = self.code.globals.loc(it.end, self.code.line);
-        if it.end.opcode() == opcode::Branch && flow.is_cut(node, it.successors[0]) {
+        if it.end.opcode() == opcode::Branch && it.heads.is_none() && flow.is_cut(node, it.successors[0]) {
             self.code.b.op(&UNREACHABLE, &[], &[]);
             return Ok(());
         } else if it.successors.is_empty() {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use spirl_ir::MAX_NESTING;
 use spirl_ir::prelude::*;
 
+use super::Regions;
 use super::binary::{Binary, FunctionSpan, Inst};
 use super::globals::Globals;
 use crate::grammar::opcode;
@@ -20,8 +21,10 @@ pub struct Node<'a> {
     pub merge: Option<Inst<'a>>,
     pub end: Inst<'a>,
     pub successors: Few<usize>,
-    /// The construct in which it is entered; `None` if nothing leads to it, not even a merge instruction.
+    /// The construct in which it is entered.
     pub outer: Option<usize>,
+    /// Whether nothing leads to it from the function's entry, not even a merge instruction.
+    is_stray: bool,
     /// The construct that it is the header of.
     pub heads: Option<usize>,
     /// The construct that it is the merge block of.
@@ -58,6 +61,7 @@ pub struct Flow<'a> {
     pub constructs: Vec<Construct>,
     binary: &'a Binary<'a>,
     is_shader: bool,
+    regions: Regions,
 }
 
 /// How many words each literal of the `OpSwitch` `inst` has.
@@ -76,18 +80,19 @@ pub fn literal_words(globals: &Globals, inst: Inst) -> Result<usize> {
 
 impl<'a> Flow<'a> {
     pub fn new(globals: &Globals<'a>, span: &FunctionSpan, is_shader: bool) -> Result<Self> {
-        let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), binary: globals.binary, is_shader };
+        let (binary, regions) = (globals.binary, globals.regions);
+        let mut flow = Self { nodes: Vec::new(), constructs: Vec::new(), binary, is_shader, regions };
         flow.split(span)?;
         flow.connect(globals)?;
-        if !globals.makes_regions {
+        if regions == Regions::None {
             flow.nodes.iter_mut().for_each(|node| node.merge = None);
         }
         match flow.structure() {
             // In a kernel merge instructions are hints, which need not make constructs.
-            Err(_) if !is_shader => {
+            Err(_) if !is_shader && regions != Regions::All => {
                 for node in &mut flow.nodes {
-                    (node.merge, node.outer, node.heads, node.merges, node.is_continue_target) =
-                        (None, None, None, None, false);
+                    (node.merge, node.outer, node.heads, node.merges) = (None, None, None, None);
+                    (node.is_continue_target, node.is_stray) = (false, false);
                 }
                 flow.structure()
             }
@@ -114,6 +119,7 @@ impl<'a> Flow<'a> {
                         end: inst,
                         successors: Few::new(),
                         outer: None,
+                        is_stray: false,
                         heads: None,
                         merges: None,
                         is_continue_target: false,
@@ -166,7 +172,7 @@ impl<'a> Flow<'a> {
             }
             let parents = self.nodes[index].phis.iter().flat_map(|phi| phi.operands.iter().skip(1).step_by(2));
             // Without regions, the blocks that a merge instruction names are placed by that too.
-            let merged = self.nodes[index].merge.iter().filter(|_| !globals.makes_regions);
+            let merged = self.nodes[index].merge.iter().filter(|_| self.regions == Regions::None);
             let merged = merged
                 .flat_map(|merge| merge.operands.iter().take(1 + usize::from(merge.opcode() == opcode::LoopMerge)));
             let parents: Few<_> = parents.chain(merged).filter_map(|&label| self.labelled(label)).collect();
@@ -196,17 +202,15 @@ impl<'a> Flow<'a> {
 
     /// Whether the edge between two nodes is left out. No path takes it, and it would spoil the structure.
     pub fn is_cut(&self, from: usize, to: usize) -> bool {
-        let Node { is_live, outer, end, merge, .. } = &self.nodes[from];
-        let (target, has_constructs) = (&self.nodes[to], self.constructs.len() > 1);
-        match outer {
-            _ if *is_live => false,
-            // Nothing is known of the constructs here, so there can be no loop.
-            None if target.outer.is_none() => self.is_shader && to <= from,
-            None => has_constructs,
-            Some(_) if end.opcode() == opcode::Branch && merge.is_none() => {
-                target.is_live && self.loop_of(to).is_none_or(|it| self.reach(from, to) != Some(it))
+        let (source, target) = (&self.nodes[from], &self.nodes[to]);
+        match (source.is_stray, target.is_stray) {
+            _ if source.is_live => false,
+            (true, true) => self.is_shader && to <= from && self.loop_of(to).is_none(),
+            (true, false) => self.constructs.len() > 1,
+            (false, _) => {
+                let is_back_edge = || self.loop_of(to).is_some_and(|it| self.reach(from, to) == Some(it));
+                source.end.opcode() == opcode::Branch && source.merge.is_none() && target.is_live && !is_back_edge()
             }
-            Some(_) => false,
         }
     }
 
@@ -218,50 +222,63 @@ impl<'a> Flow<'a> {
         around.find(|&it| [target.merges, self.loop_of(to), target.outer.or(Some(0))].contains(&Some(it)))
     }
 
+    /// Puts `node` in `construct` unless it has a place already, and returns whether that is where it is.
+    fn place(&mut self, node: usize, construct: usize, pending: &mut Vec<usize>) -> bool {
+        pending.extend(self.nodes[node].outer.is_none().then_some(node));
+        *self.nodes[node].outer.get_or_insert(construct) == construct
+    }
+
+    /// Places `root` at the top of the function, and then all that it leads to.
+    fn place_from(&mut self, root: usize) -> Result {
+        let mut pending = Vec::new();
+        self.place(root, 0, &mut pending);
+        while let Some(node) = pending.pop() {
+            // A header places its merge block and its continue target before anything inside it can reach them.
+            if let Some(inst) = self.nodes[node].merge {
+                self.open_construct(node, inst, &mut pending)?;
+            }
+            for next in self.nodes[node].successors.clone() {
+                self.place(next, self.inside(node), &mut pending);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the construct that the merge instruction `inst` of `header` declares.
+    fn open_construct(&mut self, header: usize, inst: Inst, pending: &mut Vec<usize>) -> Result {
+        let (own, parent) = (self.constructs.len(), self.inside(header));
+        let merge = self.node(inst.first::<2>()?[0], inst)?;
+        let continue_target =
+            (inst.opcode() == opcode::LoopMerge).then(|| self.node(inst.operands[1], inst)).transpose()?;
+        let is_apart = |node: usize| self.nodes[node].is_stray != self.nodes[header].is_stray;
+        if is_apart(merge) || continue_target.is_some_and(is_apart) {
+            self.nodes[header].merge = None;
+            return Ok(());
+        }
+        let depth = self.constructs[parent].depth + 1;
+        let is_new = self.nodes[merge].outer.is_none() || self.nodes[merge].is_continue_target;
+        let mut is_placed =
+            is_new && self.place(merge, parent, pending) && self.nodes[merge].merges.replace(own).is_none();
+        if let Some(target) = continue_target.filter(|&target| target != header) {
+            is_placed &= self.place(target, own, pending);
+            self.nodes[target].is_continue_target = true;
+        }
+        if !is_placed || depth >= MAX_NESTING - 8 || self.nodes[header].successors.is_empty() {
+            return Err(inst.error("does not make a construct that nests in the others"));
+        }
+        self.constructs.push(Construct { parent, depth, header, merge, continue_target, ..Construct::default() });
+        self.nodes[header].heads = Some(own);
+        Ok(())
+    }
+
     fn structure(&mut self) -> Result {
         self.constructs = vec![Construct::default()];
-        // A header places its merge block and its continue target before anything inside it can reach them.
-        let mut pending = Vec::new();
-        let place = |nodes: &mut [Node], pending: &mut Vec<usize>, node: usize, construct: usize| {
-            pending.extend(nodes[node].outer.is_none().then_some(node));
-            *nodes[node].outer.get_or_insert(construct) == construct
-        };
-        if !self.nodes.is_empty() {
-            place(&mut self.nodes, &mut pending, 0, 0);
+        (0..self.nodes.len()).take(1).try_for_each(|entry| self.place_from(entry))?;
+        for node in &mut self.nodes {
+            node.is_stray = node.outer.is_none();
+            node.merge.take_if(|_| node.is_stray && self.regions != Regions::All);
         }
-        while let Some(header) = pending.pop() {
-            if let Some(inst) = self.nodes[header].merge {
-                let (own, parent) = (self.constructs.len(), self.inside(header));
-                let merge = self.node(inst.first::<2>()?[0], inst)?;
-                let continue_target =
-                    (inst.opcode() == opcode::LoopMerge).then(|| self.node(inst.operands[1], inst)).transpose()?;
-                let depth = self.constructs[parent].depth + 1;
-                let is_new = self.nodes[merge].outer.is_none() || self.nodes[merge].is_continue_target;
-                let mut is_placed = is_new
-                    && place(&mut self.nodes, &mut pending, merge, parent)
-                    && self.nodes[merge].merges.replace(own).is_none();
-                if let Some(target) = continue_target.filter(|&target| target != header) {
-                    is_placed &= place(&mut self.nodes, &mut pending, target, own);
-                    self.nodes[target].is_continue_target = true;
-                }
-                if !is_placed || depth >= MAX_NESTING - 8 || self.nodes[header].successors.is_empty() {
-                    return Err(inst.error("does not make a construct that nests in the others"));
-                }
-                self.constructs.push(Construct {
-                    parent,
-                    depth,
-                    header,
-                    merge,
-                    continue_target,
-                    ..Construct::default()
-                });
-                self.nodes[header].heads = Some(own);
-            }
-            let inside = self.inside(header);
-            for next in self.nodes[header].successors.clone() {
-                place(&mut self.nodes, &mut pending, next, inside);
-            }
-        }
+        (1..self.nodes.len()).try_for_each(|node| self.place_from(node))?;
         (0..self.nodes.len()).try_for_each(|node| self.follow_edges(node))?;
         for index in 1..self.constructs.len() {
             let Construct { parent, header, is_flat, continue_target, back, .. } = self.constructs[index];
@@ -275,13 +292,11 @@ impl<'a> Flow<'a> {
 
     /// Finds the selections that the edges from `node` leave early, and the loop that one goes back to.
     fn follow_edges(&mut self, node: usize) -> Result {
-        if self.nodes[node].outer.is_none()
-            || matches!(self.nodes[node].successors[..], [only] if self.is_cut(node, only))
-        {
-            return Ok(());
-        }
         let end = self.nodes[node].end;
         for next in self.nodes[node].successors.clone() {
+            if self.is_cut(node, next) {
+                continue;
+            }
             let holder = self.reach(node, next).ok_or_else(|| end.error("branches into the middle of a construct"))?;
             let mut left = self.inside(node);
             let it = &mut self.constructs[holder];

@@ -6,7 +6,7 @@ use spirl_ir::{Context, LocKind, Module};
 use super::binary::{Binary, IdMap, Inst};
 use super::decorations::Notes;
 use super::types::{Extent, Structs, is_type};
-use super::{blocks, damage};
+use super::{Regions, blocks, damage};
 use crate::grammar::operands::{self, Read};
 use crate::grammar::{Count, Kind, opcode};
 use crate::*;
@@ -18,8 +18,7 @@ pub struct Globals<'a> {
     pub context: &'a Context,
     /// Whether each op is located at its word, rather than as the debug information says.
     locates_words: bool,
-    /// Whether merge instructions make regions.
-    pub makes_regions: bool,
+    pub regions: Regions,
     pub types: IdMap<Type>,
     pub structs: Structs,
     pub extents: HashMap<u32, Extent>,
@@ -39,14 +38,14 @@ pub struct Globals<'a> {
     position: usize,
 }
 
-pub fn build(binary: &Binary, context: &Context, locates_words: bool, makes_regions: bool) -> Result<Module> {
+pub fn build(binary: &Binary, context: &Context, locates_words: bool, regions: Regions) -> Result<Module> {
     let notes = Notes::new(binary)?;
     let mut globals = Globals {
         binary,
         notes: &notes,
         context,
         locates_words,
-        makes_regions,
+        regions,
         types: IdMap::new(),
         structs: Structs::new(binary),
         extents: HashMap::new(),
@@ -198,10 +197,23 @@ impl<'a> Globals<'a> {
             return self.resolve_type(id, user).map(Attr::of_type);
         } else if let Some((value, ty)) = self.constants.get(id).filter(|_| self.notes.of(id).is_empty()) {
             return Ok(Typed::attr(ty, value));
-        } else if self.binary.is_local(id) {
-            return Err(user.error(format_args!("uses id {id}, which is defined inside a function")));
+        } else if let Some(function) = self.binary.function_of(id) {
+            if !self.is_non_semantic(user) {
+                return Err(user.error(format_args!("uses id {id}, which is defined inside a function")));
+            }
+            return Ok(Attr::symbol(self.symbol(function, None)));
         }
         Ok(Attr::symbol(self.symbol(inst, None)))
+    }
+
+    /// Whether `inst` belongs to a set that may name any id. For one that the IR cannot name, it names its function.
+    pub fn is_non_semantic(&self, inst: Inst) -> bool {
+        matches!(inst.opcode(), opcode::ExtInst | opcode::ExtInstWithForwardRefsKHR)
+            && inst
+                .operands
+                .first()
+                .and_then(|set| self.texts.get(set))
+                .is_some_and(|&set| grammar::is_non_semantic(set))
     }
 
     /// The operands of `inst`, which `grammar` describes, as attributes.

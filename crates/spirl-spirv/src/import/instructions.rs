@@ -3,6 +3,7 @@
 use spirl_ir::prelude::*;
 use spirl_ir::verify::verify_alone;
 
+use super::Regions;
 use super::binary::{FunctionSpan, Inst};
 use super::flow::Construct;
 use super::globals::Globals;
@@ -123,10 +124,10 @@ impl<'a, 'g> Code<'a, 'g> {
     fn operand(&mut self, id: u32, user: Inst) -> Result<Item> {
         let definition = self.local(id);
         match definition.and_then(|local| self.locals[local]) {
-            // Dead code may use what does not reach it.
-            Some((value, home)) if self.is_live || home as usize == self.region => {
+            Some((value, home)) if self.is_live || self.globals.regions == Regions::All => {
                 Ok(Item::Value(self.reach(value, home as usize)))
             }
+            // Dead code may use what does not reach it.
             Some((value, home)) if self.is_around(home as usize) => Ok(Item::Value(value)),
             _ => self.materialize(id, user, definition.is_some()),
         }
@@ -141,6 +142,10 @@ impl<'a, 'g> Code<'a, 'g> {
     fn materialize(&mut self, id: u32, user: Inst, is_local: bool) -> Result<Item> {
         let (globals, inst) = (self.globals, self.globals.binary.defining(id, user)?);
         let (constant, symbol) = (globals.constants.get(id), globals.symbols.get(id));
+        if is_local && inst.opcode() != opcode::Undef && globals.is_non_semantic(user) {
+            let function = globals.symbols.get(globals.binary.get(self.span.start).id);
+            return function.map(Item::Attr).ok_or_else(|| user.error("is in no function"));
+        }
         let is_no_value =
             || inst.opcode() == opcode::Function || globals.types.get(inst.ty).is_none_or(|ty| ty == Type::NONE);
         let attr = match inst.row.has_type {
@@ -379,22 +384,36 @@ impl<'a, 'g> Code<'a, 'g> {
         let Some(signature) = self.b.outer.and_then(|graph| graph.signature()) else { return Ok(()) };
         let (block, globals) = (self.b.block(self.b.roots()[0], &signature.inputs), self.globals);
         self.b.append_to(block);
-        let mut outputs = vec![None; signature.results.len()];
+        let mut outputs = vec![Vec::new(); signature.results.len()];
         for inst in instructions {
             let index =
                 |id| globals.constants.get(id).and_then(|it| it.0.as_i64()).map_or(usize::MAX, |index| index as usize);
-            let unknown = || inst.error("names no whole input or output of its graph");
+            let unknown = || inst.error("names no input or output of its graph");
             match (inst.opcode(), inst.operands) {
-                (opcode::GraphInputARM, &[id]) => {
-                    self.define(inst, *self.b.arguments(block).get(index(id)).ok_or_else(unknown)?)
+                (opcode::GraphInputARM, &[id, ref element @ ..]) => {
+                    let mut input = *self.b.arguments(block).get(index(id)).ok_or_else(unknown)?;
+                    if !element.is_empty() {
+                        let indices = [("indices", words_attr(element.iter().map(|&id| index(id) as i32)))];
+                        input = self.b.value_with(&COMPOSITE_EXTRACT, &[input], self.ty(inst)?, &indices);
+                    }
+                    self.define(inst, input);
                 }
-                (opcode::GraphSetOutputARM, &[value, id]) => {
-                    *outputs.get_mut(index(id)).ok_or_else(unknown)? = Some(self.value(value, inst)?)
+                (opcode::GraphSetOutputARM, &[value, id, ref element @ ..]) => {
+                    let set = (element.first().map(|&id| index(id)), self.value(value, inst)?);
+                    outputs.get_mut(index(id)).ok_or_else(unknown)?.push(set);
                 }
                 _ => self.instruction(inst)?,
             }
         }
-        self.b.op(&ARM_GRAPH_OUTPUTS, &outputs.into_iter().flatten().collect::<Few<_>>(), &[]);
+        let outputs = outputs.into_iter().zip(&signature.results).map(|(sets, &ty)| match sets[..] {
+            [(None, whole)] => whole,
+            _ => sets.into_iter().fold(self.b.value(&UNDEF, &[], ty), |array, (element, value)| {
+                let indices = [("indices", words_attr(element.map(|it| it as i32)))];
+                self.b.value_with(&COMPOSITE_INSERT, &[value, array], ty, &indices)
+            }),
+        });
+        let outputs: Few<_> = outputs.collect();
+        self.b.op(&ARM_GRAPH_OUTPUTS, &outputs, &[]);
         Ok(())
     }
 }

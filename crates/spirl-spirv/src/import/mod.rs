@@ -49,16 +49,34 @@ pub fn import_words(words: &[u32]) -> Result<Module> {
     from_words(words, true)
 }
 
+/// Which merge instructions make regions.
+#[derive(Clone, Copy, PartialEq)]
+enum Regions {
+    None,
+    /// Those that the entry of their function leads to.
+    Reached,
+    All,
+}
+
 fn from_words(words: &[u32], makes_regions: bool) -> Result<Module> {
     if words.first() == Some(&MAGIC.swap_bytes()) {
         return from_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>(), makes_regions);
     }
     let (binary, context) = (binary::Binary::new(words)?, Context::new([&DIALECT]));
-    let module = globals::build(&binary, &context, false, makes_regions)?;
-    let Err(error) = verify::verify(&context, module.op()) else { return Ok(module) };
-    // Build it again with each op located at its word, to say where the fault is.
-    let error =
-        verify::verify(&context, globals::build(&binary, &context, true, makes_regions)?.op()).err().unwrap_or(error);
+    let build = |regions, locates_words| -> Result<Result<Module>> {
+        let module = globals::build(&binary, &context, locates_words, regions)?;
+        Ok(verify::verify(&context, module.op()).map(|()| module))
+    };
+    // Code that cannot run is exempt from the rules of nesting and dominance, so it may not fit in regions.
+    if makes_regions && let Ok(Ok(module)) = build(Regions::All, false) {
+        return Ok(module);
+    }
+    let regions = if makes_regions { Regions::Reached } else { Regions::None };
+    // After a fault, build it again with each op located at its word, to say where that is.
+    let error = match build(regions, false)? {
+        Ok(module) => return Ok(module),
+        Err(error) => build(regions, true)?.err().unwrap_or(error),
+    };
     Err(damage(if let LocKind::Offset(word) = error.loc().kind() { word } else { 0 }, error.message()))
 }
 

@@ -85,7 +85,7 @@ fn is_word(ty: Type) -> bool {
 constraints! {
     BOOL: integer ["bool"] = is_bool, only Type::I1;
     INTEGER: integer [int] = is_integer;
-    SELECTOR [int] = |ty| is_value(ty) && matches!(literal_type(ty).as_integer(), Some((2..=64, _)));
+    SELECTOR [int] = |ty| is_value(ty) && matches!(literal_type(ty).as_integer(), Some((2.., _)));
     ANY_INDEX [int] = is_integer;
     FLOAT [float] = is_float;
     FLOAT_OR_BF16 [any_float] = is_any_float;

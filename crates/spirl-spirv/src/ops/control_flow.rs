@@ -171,7 +171,12 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(":")?;
     let (default_count, mut literals, mut counts) = (parse_target(p, state)?, Vec::new(), Vec::new());
     while p.eat(",") {
-        literals.push(Scalar::Int(Int::from_u128(width, p.integer::<i128>()? as u128)));
+        let (at, is_wide) = (p.pos(), width > 64);
+        let literal = match is_wide {
+            true => p.attr_of_type(Some(ty))?.as_int().filter(|literal| literal.width() == width).cloned(),
+            false => Some(Int::from_u128(width, p.integer::<i128>()? as u128)),
+        };
+        literals.push(Scalar::Int(literal.ok_or_else(|| p.op_error(at, "expected integer value"))?));
         p.expect(":")?;
         counts.push(parse_target(p, state)?);
     }
@@ -194,10 +199,14 @@ fn print_switch(p: &mut Printer, op: OpRef) {
     p.newline();
     p.put("  default: ");
     print_target(p, op, 0);
+    let is_signed = literal_type(op.operand_type(0)).as_integer().is_some_and(|(_, sign)| sign == Signedness::Signed);
     for (index, literal) in switch_literals(op).enumerate() {
         p.put(",");
         p.newline();
-        p.put(("  ", literal.low_u64(), ": "));
+        match literal.width() {
+            ..=64 => p.put(("  ", literal.low_u64(), ": ")),
+            _ => p.put(("  ", literal.to_big(is_signed).to_string(), ": ")),
+        }
         print_target(p, op, index + 1);
     }
     if op.successors().len() > 1 {

@@ -5,10 +5,19 @@ use spirl_ir::prelude::*;
 
 use super::constraints::*;
 use super::structure::*;
-use crate::{DIALECT, TensorArmType};
+use crate::{DIALECT, SpirvType, TensorArmType};
 
 spirl_ir::attr_constraints! {
     GRAPH_TYPE_ATTR "type attribute of graph type" = |attr| attr.as_type().and_then(Type::as_function).is_some();
+}
+
+spirl_ir::type_constraints! {
+    INTERFACE_TYPE "any SPIR-V tensorArm type" = is_interface;
+}
+
+/// Whether a graph can take or give a value of this type: a tensor, or an array of them.
+fn is_interface(ty: Type) -> bool {
+    ty.as_array().map_or(ty, |array| array.element).is::<TensorArmType>()
 }
 
 const IN_GRAPH: TypeRule =
@@ -37,7 +46,7 @@ ops! { DIALECT;
         IN_A_MODULE.attrs(&[FUNCTION, INTERFACE, ENTRY_NAME]).syntax(parse_entry_point, print_entry_point);
     /// Gives the results of a graph.
     ARM_GRAPH_OUTPUTS "spirv.ARM.GraphOutputs" = OpSpec::NEW
-        .operands(&[many("value", TENSOR)])
+        .operands(&[many("value", INTERFACE_TYPE)])
         .types(&[IN_GRAPH])
         .with(Traits::PURE.and(Traits::TERMINATOR))
         .format("$value attr-dict `:` type($value)")
@@ -49,7 +58,7 @@ fn verify_graph(op: OpRef) -> Result {
     ensure!(!signature.results.is_empty(), op, "there should be at least one result");
     for (what, types) in [("argument", &signature.inputs), ("result", &signature.results)] {
         for (index, ty) in types.iter().enumerate() {
-            ensure!(ty.is::<TensorArmType>(), op, "type of {what} #{index} must be a TensorArmType, but got '{ty}'");
+            ensure!(is_interface(*ty), op, "type of {what} #{index} must be a TensorArmType, but got '{ty}'");
         }
     }
     verify_entry_block(op)

@@ -9,4 +9,5 @@ glslangValidator --quiet -V --target-env vulkan1.3 -gV features.comp -o debug-in
 spirv-opt -O control-flow.spv -o optimized.spv
 spirv-as --target-env spv1.5 kernel.spvasm -o kernel.spv
 spirv-as --target-env spv1.5 oddities.spvasm -o oddities.spv
+for name in graph-arrays unnameable; do spirv-as --target-env spv1.6 $name.spvasm -o $name.spv; done
 for binary in *.spv; do spirv-val --scalar-block-layout "$binary"; done

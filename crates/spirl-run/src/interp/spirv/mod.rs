@@ -132,8 +132,7 @@ fn obstacle(module: &OpRef, op: OpRef, dispatch: Dispatch) -> Option<String> {
         Some(format!("the interpreter has no values of type {ty}"))
     } else if instruction.starts_with("ExtInst") {
         let set = first?.as_array()?.first()?.as_str()?;
-        (!set.starts_with("NonSemantic.") && !set.contains("DebugInfo"))
-            .then(|| format!("the interpreter cannot run the instructions of {set}"))
+        (!spirv::grammar::is_informative(set)).then(|| format!("the interpreter cannot run the instructions of {set}"))
     } else if op.is(&spirv::FUNCTION_CALL) {
         let callee = module.member(first?.as_symbol()?)?;
         callee.region(0).is_empty().then(|| format!("{} is imported; link it with spirl link", List(first)))
