@@ -66,6 +66,10 @@ fn counts() {
     assert_limit("--convert-arith-to-llvm", [100, 65537], "rows to unroll", |rows| {
         format!("func.func @f(%v: vector<{rows}x2xi8>) {{ arith.muli %v, %v : vector<{rows}x2xi8> return }}")
     });
+    assert_limit("--unroll-vectors", [2, 1000], "limit of 2^20 ops", |count| {
+        let store = "vector.store %v, %m[%i] : memref<?xi8>, vector<16384xi8>\n";
+        format!("func.func @f(%v: vector<16384xi8>, %m: memref<?xi8>, %i: index) {{ {} return }}", store.repeat(count))
+    });
     assert_limit("", [65536, 65537], "more than 65536 elements", |count| {
         format!("func.func @f(%v: vector<{count}xi1>) {{ vector.to_elements %v : vector<{count}xi1> return }}")
     });

@@ -56,12 +56,20 @@ fn host(case: &Case) -> String {
     )
 }
 
-/// The buffers that `case` leaves.
-pub(super) fn run(case: &Case) -> Outcome<Vec<Array>> {
+/// Checks that `case` leaves the buffers `wanted`.
+pub(super) fn check(case: &Case, wanted: &[Array]) -> Outcome<f64> {
     let lowered = tool(Command::new("mlir-opt").arg(format!("--pass-pipeline={PIPELINE}")), host(case).as_bytes())?;
     // MLIR leaves this attribute on some of its ops, and its runner cannot read it.
     let lowered = lowered.replace("#arith.fastmath<contract>", "unit");
+    let at = |level| case.compare(&run(case, &lowered, level)?, wanted);
+    // LLVM's code generator gets a few vectors of i3 and i4 wrong, and then disagrees with itself at another level.
+    at("-O0").or_else(|_| at("-O1")).map(|_| 0.0).map_err(|problem| format!("in mlir-runner: {problem}"))
+}
+
+/// The buffers that the `lowered` form of `case` leaves at this `level` of optimization.
+fn run(case: &Case, lowered: &str, level: &str) -> Outcome<Vec<Array>> {
     let flags = [
+        level,
         "--entry-point-result=void",
         &format!("--shared-libs={}/libmlir_c_runner_utils.so.22.1", LIBRARIES.clone()?.trim_end()),
     ];

@@ -124,11 +124,7 @@ fn validate(stages: &Stages, case: &Case) -> Outcome<Agreed> {
 
 fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
     let agreed = validate(stages, case)?;
-    let in_mlir = case.suits_mlir.then(|| {
-        case.compare(&mlir::run(case)?, &agreed.buffers)
-            .map(|_| 0.0)
-            .map_err(|problem| format!("in mlir-runner: {problem}"))
-    });
+    let in_mlir = case.suits_mlir.then(|| mlir::check(case, &agreed.buffers));
     // Every judge is heard, since one that is alone may be the one at fault.
     let verdicts: Vec<_> =
         DEVICES.into_iter().map(|device| stages.check_on(device, case, &agreed)).chain(in_mlir).collect();

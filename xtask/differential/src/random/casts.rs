@@ -94,6 +94,8 @@ fn regroup(w: &mut Writer, ty: Type) -> Option<Name> {
     let fits =
         |other: Type| bits % i64::from(other.storage_width()) == 0 && bits / i64::from(other.storage_width()) <= 16;
     let other = w.element(|other| other != ty.element() && fits(other))?;
+    // LLVM folds such a cast of a constant wrongly unless one width divides the other.
+    require!(w.may_use([other, ty.element()].iter().all(|it| it.storage_width().is_power_of_two())));
     Some(reinterpret(
         w,
         "vector.bitcast",

@@ -32,6 +32,11 @@ impl Writer {
         op!(self, "arith.addf {x}, {zero} : {ty}")
     }
 
+    /// Whether the minimum or maximum `name` may give either zero. Lavapipe loses the sign of a constant one in f16.
+    pub(super) fn leaves_zero_open(&self, name: &str, ty: Type) -> bool {
+        name.ends_with("numf") || name.ends_with("mumf") && self.case.is_portable && ty.element() == Type::F16
+    }
+
     /// Floats that are whole numbers of so few `bits` that sums and products of some are exact in any order.
     pub(super) fn tame(&mut self, ty: Type, bits: u32) -> Name {
         let (from, narrow) = (ty.with_element(self.small_integer()), ty.with_element(Type::int(bits)));
@@ -45,10 +50,12 @@ fn rounded(w: &mut Writer, ty: Type) -> Option<Name> {
     let (name, x, y) = (w.word("addf addf subf mulf mulf divf remf"), w.value(ty), w.value(ty));
     let mut result = op!(w, "arith.{name} {x}, {y} : {ty}");
     if name == "divf" && w.case.is_portable {
-        // Lavapipe takes a constant zero over anything for a positive zero.
+        // Lavapipe gives a positive zero if the dividend is a constant zero, and anything if the divisor is.
         let zero = w.splat(ty, 0.0);
-        let is_zero = op!(w, "arith.cmpf oeq, {x}, {zero} : {ty}");
-        result = w.select(&is_zero, &x, &result, ty);
+        for operand in [&x, &y] {
+            let is_zero = op!(w, "arith.cmpf oeq, {operand}, {zero} : {ty}");
+            result = w.select(&is_zero, &x, &result, ty);
+        }
     }
     Some(w.flushed(result, ty))
 }
@@ -56,6 +63,8 @@ fn rounded(w: &mut Writer, ty: Type) -> Option<Name> {
 fn unary(w: &mut Writer, ty: Type) -> Option<Name> {
     let name =
         w.word("arith.negf arith.negf math.absf math.floor math.ceil math.round math.roundeven math.trunc math.sqrt");
+    // Lavapipe rounds the ties of f64 towards zero.
+    require!(!(w.case.is_portable && name == "math.roundeven" && ty.element() == Type::F64));
     let x = w.value(ty);
     Some(op!(w, "{name} {x} : {ty}"))
 }
@@ -63,7 +72,7 @@ fn unary(w: &mut Writer, ty: Type) -> Option<Name> {
 fn extreme(w: &mut Writer, ty: Type) -> Option<Name> {
     let (name, x, y) = (w.word("maximumf minimumf maxnumf minnumf"), w.value(ty), w.value(ty));
     let result = op!(w, "arith.{name} {x}, {y} : {ty}");
-    Some(if name.ends_with("numf") { w.without_negative_zero(result, ty) } else { result })
+    Some(if w.leaves_zero_open(name, ty) { w.without_negative_zero(result, ty) } else { result })
 }
 
 fn copy_sign(w: &mut Writer, ty: Type) -> Option<Name> {

@@ -1,11 +1,11 @@
 //! Turns memrefs of vectors that SPIR-V lacks into memrefs of scalars with more dimensions.
 
-use spirl_dialects::memref::{self, Slice, layout};
-use spirl_dialects::mixed::Mixed;
+use spirl_dialects::memref::{self, layout};
 use spirl_dialects::{arith, func, vector};
 use spirl_ir::prelude::*;
 
 use super::Extent;
+use crate::legalize::views::reshape;
 
 /// The memref of the scalars in `ty`, if that is a row-major memref of irregular vectors.
 fn unpadded(ty: Type, extent: Extent) -> Option<Type> {
@@ -28,14 +28,6 @@ pub(super) fn opened(ty: Type, extent: Extent) -> Option<Type> {
 /// Whether `ty` is a row-major memref with a static shape.
 fn is_plain(ty: Type) -> bool {
     layout::is_identity(ty) && !ty.dims().contains(&DYNAMIC)
-}
-
-/// The start of `buffer` as a row-major memref of this static shape.
-fn reshape(b: &mut Builder, buffer: Value, shape: &[i64]) -> Value {
-    let strides = (1..=shape.len()).map(|inner| Mixed::Static(vector::shape::product(&shape[inner..]))).collect();
-    let (offsets, sizes) = ([Mixed::Static(0)][..].into(), shape.iter().copied().map(Mixed::Static).collect());
-    let ty = layout::relaid(b.ty(buffer), shape, None);
-    Slice { offsets, sizes, strides }.build(b, &memref::REINTERPRET_CAST, buffer, ty)
 }
 
 /// Makes each load or store of a vector in `old` one of the scalars in `new`, which has `extra` more dimensions.

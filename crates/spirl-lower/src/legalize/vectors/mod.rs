@@ -21,6 +21,10 @@ use super::split::{self, Splitter};
 /// The most elements in a vector, or products in a contraction, that are unrolled.
 const LARGEST: usize = 1 << 18;
 
+/// The most ops that unrolling may add to a function, besides [`GROWTH`] for each that it has.
+const MOST_OPS: usize = 1 << 20;
+const GROWTH: usize = 256;
+
 /// How much is unrolled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -63,12 +67,12 @@ impl Extent {
 pub fn unroll(b: &mut Builder, extent: Extent) -> Result {
     unroll_signatures(b, extent);
     buffers::open(b, extent)?;
-    split::run(b, Unroller { extent, known: HashMap::new() })
+    split::run(b, Unroller { extent, known: HashMap::new(), op_limit: MOST_OPS + GROWTH * b.op_limit() })
 }
 
 /// Gives the functions directly in `ir` the types that they have once they are unrolled.
 pub fn unroll_signatures(ir: &mut Body, extent: Extent) {
-    let unroller = Unroller { extent, known: HashMap::new() };
+    let unroller = Unroller { extent, known: HashMap::new(), op_limit: 0 };
     for function in ir.isolated_ops() {
         let Some(old) = ir.attr(function, "function_type").and_then(Attr::as_type).and_then(Type::as_function) else {
             continue;
@@ -155,6 +159,8 @@ fn folded(b: &mut Builder, build: impl FnOnce(&mut Builder) -> Value) -> Value {
 struct Unroller {
     extent: Extent,
     known: HashMap<Value, Rc<[Element]>>,
+    /// The size of the body past which no further op is unrolled.
+    op_limit: usize,
 }
 
 impl Unroller {
@@ -266,6 +272,11 @@ impl Splitter for Unroller {
             return Err(b
                 .view(op)
                 .bare_error(format_args!("{ty} has more than {LARGEST} elements to unroll; use a loop")));
+        }
+        if b.op_limit() > self.op_limit {
+            return Err(b
+                .view(op)
+                .bare_error("unrolling this function's vectors passes the limit of 2^20 ops; use a loop"));
         }
         let is_wide = types.iter().any(|&ty| self.splits(ty));
         if def.has(Traits::ELEMENTWISE)

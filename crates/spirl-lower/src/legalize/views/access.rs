@@ -3,7 +3,7 @@
 use spirl_dialects::arith::{self, IntPredicate};
 use spirl_dialects::memref::{self, Slice, layout};
 use spirl_dialects::mixed::Mixed;
-use spirl_dialects::{gpu, scf};
+use spirl_dialects::{gpu, scf, vector};
 use spirl_ir::prelude::*;
 
 use super::Folder;
@@ -19,15 +19,15 @@ fn row(b: &mut Builder, buffer: Value) -> Value {
     if ty.dims().len() == 1 && layout::is_identity(ty) {
         return buffer;
     }
-    let length = crate::memref::extent(ty).ok().flatten();
-    let [offsets, sizes, strides] =
-        [0, length.unwrap_or(i32::MAX.into()), 1].map(|number| [Mixed::Static(number)][..].into());
-    Slice { offsets, sizes, strides }.build(
-        b,
-        &memref::REINTERPRET_CAST,
-        buffer,
-        layout::relaid(ty, &[length.unwrap_or(DYNAMIC)], None),
-    )
+    reshape(b, buffer, &[crate::memref::extent(ty).ok().flatten().unwrap_or(DYNAMIC)])
+}
+
+/// The start of `buffer` as a row-major memref of this shape. Only its outermost size may be dynamic, for no bound.
+pub(in crate::legalize) fn reshape(b: &mut Builder, buffer: Value, shape: &[i64]) -> Value {
+    let strides = (1..=shape.len()).map(|inner| Mixed::Static(vector::shape::product(&shape[inner..]))).collect();
+    let sizes = shape.iter().map(|&size| Mixed::Static(if size == DYNAMIC { i32::MAX.into() } else { size })).collect();
+    let ty = layout::relaid(b.ty(buffer), shape, None);
+    Slice { offsets: [Mixed::Static(0)][..].into(), sizes, strides }.build(b, &memref::REINTERPRET_CAST, buffer, ty)
 }
 
 /// Runs `access` on the one of `choices` that has this number.

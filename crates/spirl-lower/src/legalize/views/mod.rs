@@ -12,6 +12,7 @@ use spirl_dialects::mixed::{self, Mixed};
 use spirl_dialects::{arith, cf, scf, ub};
 use spirl_ir::prelude::*;
 
+pub(super) use self::access::reshape;
 use self::carried::{Carried, is_poison};
 use self::geometry::{Buffer, View};
 use super::split::{self, Splitter};
