@@ -9,7 +9,7 @@ use spirl_ir::prelude::*;
 use spirl_pass::PassDef;
 use spirl_pass::regions::{branching_regions, erase_unreachable_blocks};
 
-use super::flow::{replace_results, yielded};
+use super::flow::yielded;
 use super::graph::{Graph, Node};
 use super::*;
 use crate::arith::{self, IntPredicate};
@@ -315,8 +315,7 @@ impl Lifter<'_, '_> {
         carried: &[Value],
         types: &[Type],
     ) -> Exits {
-        let op = replace_results(self.b, op, &[], types);
-        let mut results = self.b.results(op);
+        let mut results = self.b.give_results(op, types);
         flagged.iter().zip(&mut results).for_each(|(&index, result)| exits.all[index].flag = Flag::Computed(result));
         exits.values.extend(carried.iter().copied().zip(results));
         exits

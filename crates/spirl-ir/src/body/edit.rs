@@ -2,7 +2,7 @@
 
 use super::{
     ArgumentData, Block, BlockData, Body, Extra, ExtraId, Op, OpData, Owner, Position, Region, RegionData, Span, Use,
-    UseData, Value, ValueData,
+    UseData, Value, ValueData, ValueRange,
 };
 use crate::builtin::ERASED;
 use crate::def::{Arity, OPERAND_SEGMENTS};
@@ -73,17 +73,31 @@ impl Body {
             previous: None,
             next: None,
             operands: self.append_operands(op, operands),
-            results: Span::new(self.values.len(), results.len()),
+            results: self.append_results(op, results),
             slots: self.slots.len() as u32,
             extra: None,
         };
         self.ops.push(data);
         // Loops, since the lists are too short for a call of `memcpy` to pay.
         slots.iter().for_each(|&slot| self.slots.push(slot));
-        for &ty in results {
+        op
+    }
+
+    #[inline]
+    fn append_results(&mut self, op: Op, types: &[Type]) -> Span {
+        let results = Span::new(self.values.len(), types.len());
+        for &ty in types {
             self.values.push(ValueData { ty, owner: Owner(op.index() as u32), first_use: None });
         }
-        op
+        results
+    }
+
+    /// Gives results of these types to `op`, which must have none.
+    pub fn give_results(&mut self, op: Op, types: &[Type]) -> ValueRange {
+        assert!(self.results(op).is_empty(), "the op has results already");
+        self.mark_edited();
+        self.ops[op].results = self.append_results(op, types);
+        self.results(op)
     }
 
     /// Puts `op`, which is in no block, at `position`.

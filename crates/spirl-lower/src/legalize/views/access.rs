@@ -65,7 +65,7 @@ fn byte_positions(b: &mut Builder, start: Mixed, position: Mixed, ty: Type) -> R
     Ok((0..bytes).map(|byte| first.plus(b, Mixed::Static(byte)).value(b)).collect())
 }
 
-impl Folder {
+impl Folder<'_> {
     /// Runs `access` on the buffer of `view`, whose elements must be those of the view.
     fn on_buffer(&self, b: &mut Builder, view: &View, results: &[Type], access: Access) -> Result<Few<Value>> {
         match view.buffer {

@@ -45,13 +45,16 @@ pub(super) fn is_poison(ir: &Body, memref: Value) -> bool {
 
 impl Carried {
     /// Finds them, and moves the ops that make them to the start of the body.
-    pub fn gather(b: &mut Builder) -> Result<Self> {
+    pub fn gather(b: &mut Builder, wanted: &dyn Fn(Type) -> bool) -> Result<Self> {
         let chooses = |op: Op| carries(b.def(op)) || b.is(op, &arith::SELECT);
         let source =
             |&view: &Value| b.defining_op(view).filter(|&op| VIEWS.contains(&b.def(op))).map(|op| b.operand(op, 0));
         let is_chosen = |buffer| b.defining_op(buffer).map_or(b.argument_block(buffer) != b.first_block(), chooses);
-        let passed =
-            b.walk().filter(|&op| chooses(op)).flat_map(|op| b.operands(op)).filter(|&&value| b.ty(value).is_memref());
+        let passed = b
+            .walk()
+            .filter(|&op| chooses(op))
+            .flat_map(|op| b.operands(op))
+            .filter(|&&value| b.ty(value).is_memref() && wanted(b.ty(value)));
         let (mut carried, mut seen) = (Self::default(), HashSet::new());
         let buffers: Vec<_> = passed
             .filter_map(|&memref| std::iter::successors(Some(memref), source).last())

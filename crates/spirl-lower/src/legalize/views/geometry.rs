@@ -98,7 +98,7 @@ impl View {
     }
 }
 
-impl Folder {
+impl Folder<'_> {
     /// The first result of the view op `op`, whose first operand is `source`.
     pub(super) fn derive(&self, b: &mut Builder, op: Op, source: View) -> Result<View> {
         let (def, ty) = (b.def(op), b.result_type(op));

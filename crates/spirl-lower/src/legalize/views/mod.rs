@@ -37,14 +37,20 @@ pub static OTHER_OPS: &[&OpDef] = &[&memref::COPY, &memref::PREFETCH, &scf::WHIL
 
 /// Folds the views in one body, and turns each `memref.copy` into loops.
 pub fn fold(b: &mut Builder) -> Result {
+    fold_only(b, &|_| true)
+}
+
+/// As [`fold`], for the memrefs whose types are `wanted`. That must follow from their elements alone.
+pub(super) fn fold_only(b: &mut Builder, wanted: &dyn Fn(Type) -> bool) -> Result {
     for op in b.walk().filter(|&op| b.is(op, &memref::DISTINCT_OBJECTS)).collect::<Vec<_>>() {
         b.replace(op, &Few::from_slice(b.operands(op)));
     }
-    let carried = Carried::gather(b)?;
-    split::run(b, Folder { views: HashMap::new(), carried })
+    let carried = Carried::gather(b, wanted)?;
+    split::run(b, Folder { views: HashMap::new(), carried, wanted })
 }
 
-struct Folder {
+struct Folder<'a> {
+    wanted: &'a dyn Fn(Type) -> bool,
     views: HashMap<Value, View>,
     /// The buffers that a [`Buffer::Numbered`] may be.
     carried: Carried,
@@ -55,7 +61,7 @@ fn stated(ty: Type) -> Option<Vec<i64>> {
     layout::strided(ty).map(|layout| [&[layout.offset], ty.dims(), &layout.strides].concat())
 }
 
-impl Folder {
+impl Folder<'_> {
     fn view(&self, b: &mut Builder, memref: Value) -> Result<View> {
         if let Some(view) = self.views.get(&memref) {
             return Ok(view.clone());
@@ -119,12 +125,13 @@ impl Folder {
     }
 }
 
-impl Splitter for Folder {
+impl Splitter for Folder<'_> {
     fn splits_calls(&self) -> bool {
         false
     }
 
     fn part_types(&self, ty: Type) -> Option<Vec<Type>> {
+        require!((self.wanted)(ty));
         Some(vec![Type::INDEX; 1 + mixed::dynamic_count(&stated(ty)?)])
     }
 
@@ -152,7 +159,9 @@ impl Splitter for Folder {
 
     fn rewrite(&mut self, b: &mut Builder, op: Op) -> Result<bool> {
         let (def, takes_view) = (b.def(op), b.operands(op).iter().any(|operand| self.views.contains_key(operand)));
+        let mut values = b.operands(op).iter().copied().chain(b.results(op));
         match def {
+            _ if !values.any(|value| (self.wanted)(b.ty(value))) => return Ok(false),
             _ if *def == memref::PREFETCH => {}
             _ if *def == ub::POISON && b.result_type(op).is_memref() => {}
             _ if self.carried.pools.contains_key(&op) => self.allocate(b, op)?,
