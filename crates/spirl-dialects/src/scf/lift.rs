@@ -19,7 +19,12 @@ use crate::{cf, ub};
 pub static LIFT_CF_TO_SCF: PassDef =
     PassDef::new("lift-cf-to-scf", "Turn branches into scf.if and scf.while", |pass| {
         pass.for_each_body(|b| {
+            let size = b.op_limit();
             structurize(b);
+            // The erased branches and blocks can take more room than all that is left.
+            if b.op_limit() > size + size / 4 {
+                b.compact();
+            }
             Ok(())
         })
     });

@@ -44,6 +44,18 @@ impl Body {
         self.connect(source, &copies, map);
     }
 
+    /// Frees the room of all that has been erased. Every op, value, block and region gets a new id.
+    pub fn compact(&mut self) {
+        let (mut fresh, mut map) = (Self::default(), CloneMap::default());
+        fresh.reserve(self.walk().count(), 0);
+        for &root in self.roots() {
+            let region = fresh.add_root();
+            fresh.clone_region(Some(self), root, region, None, &mut map);
+        }
+        fresh.trim();
+        *self = fresh;
+    }
+
     /// A copy of the kind, location, result types and attributes of `op`, with these operands, in no block.
     pub fn clone_without_regions(&mut self, source: Option<&Body>, op: Op, operands: &[Value]) -> Op {
         let from = source.unwrap_or(self);
