@@ -3,6 +3,7 @@
 use spirl_ir::symbol::Visibility;
 use spirl_ir::{
     Body, Builder, CloneMap, Few, Loc, LocKind, MAX_NESTING, Op, OpDef, OpRef, Position, Result, Traits, Value, ensure,
+    parallel,
 };
 
 use crate::OptionKind::{Int, Text};
@@ -78,10 +79,11 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
     nested.into_iter().collect::<Result>()?;
     functions.retain(|&op| ir.def(op).has(Traits::FUNCTION) && ir.inner(op).and_then(Body::first_block).is_some());
     // What nothing uses is not worth simplifying, and makes room for the rest to grow.
-    erase_unused(ir, &functions);
+    let references = References::of(ir);
+    erase_unused(ir, &functions, &references);
     functions.retain(|&op| !ir.is_erased(op));
 
-    let (levels, is_recursive) = by_height(ir, &functions);
+    let (levels, is_recursive) = by_height(ir, &functions, references);
     if settings.threshold.is_none() {
         check_growth(ir, table, levels.iter().flatten().copied(), &is_recursive)?;
     }
@@ -97,18 +99,18 @@ fn inline_in_table(ir: &mut Body, table: &OpRef, settings: &Settings) -> Result 
             level.retain(|_| changed.next() == Some(true));
         }
     }
-    erase_unused(ir, &functions);
+    erase_unused(ir, &functions, &References::of(ir));
     Ok(())
 }
 
 /// `functions` in levels, and by the index of its op, whether each is recursive.
 ///
 /// Those of one level refer only to lower ones or to their own cycle, so they can be done side by side.
-fn by_height(ir: &Body, functions: &[Op]) -> (Vec<Vec<Op>>, Vec<bool>) {
+fn by_height(ir: &Body, functions: &[Op], references: References) -> (Vec<Vec<Op>>, Vec<bool>) {
     let (mut numbers, mut edges, mut starts) = (vec![None; ir.op_limit()], Vec::new(), vec![0]);
     functions.iter().zip(0u32..).for_each(|(op, number)| numbers[op.index()] = Some(number));
     for &function in functions {
-        edges.extend(referenced(ir, function).iter().filter_map(|target| Some(numbers[target.index()]? as usize)));
+        edges.extend(references.made_by(function).iter().filter_map(|target| Some(numbers[target.index()]? as usize)));
         starts.push(edges.len());
     }
     let references = |function: usize| &edges[starts[function]..starts[function + 1]];
@@ -156,26 +158,37 @@ fn check_growth(ir: &Body, table: &OpRef, functions: impl Iterator<Item = Op>, i
     Ok(())
 }
 
-/// The symbol of the table `ir` that each reference in `op` starts from.
-fn referenced(ir: &Body, op: Op) -> Few<Op> {
-    let mut targets = Few::new();
-    for_each_reference(ir, op, &mut |path| targets.extend(ir.symbol(path[0])), &mut |_, _| {});
-    targets
+/// By the index of each op of a symbol table, the symbol there that each reference in it starts from.
+struct References(Vec<Few<Op>>);
+
+impl References {
+    fn of(ir: &Body) -> Self {
+        Self(parallel::map(ir.ops_since(0).collect(), ir.op_limit(), |op| {
+            let mut targets = Few::new();
+            if ir.block_of(op).is_some_and(|block| Some(block) == ir.first_block()) {
+                for_each_reference(ir, op, &mut |path| targets.extend(ir.symbol(path[0])), &mut |_, _| {});
+            }
+            targets
+        }))
+    }
+
+    fn made_by(&self, op: Op) -> &[Op] {
+        &self.0[op.index()]
+    }
 }
 
 /// Erases those of `functions` that are private and unused.
-fn erase_unused(ir: &mut Body, functions: &[Op]) {
+fn erase_unused(ir: &mut Body, functions: &[Op], references: &References) {
     let is_private = |&&id: &&Op| OpRef { ir, id, outer: None }.visibility() == Visibility::Private;
     // By the index of its op, how often each private function is referred to.
     let mut uses = vec![None; ir.op_limit()];
     functions.iter().filter(is_private).for_each(|op| uses[op.index()] = Some(0u32));
-    let Some(block) = ir.first_block().filter(|_| uses.iter().any(Option::is_some)) else { return };
-    for target in ir.ops(block).flat_map(|op| referenced(ir, op)) {
+    for target in references.0.iter().flatten() {
         uses[target.index()].iter_mut().for_each(|count| *count += 1);
     }
     let mut unused: Vec<_> = functions.iter().copied().filter(|op| uses[op.index()] == Some(0)).collect();
     while let Some(function) = unused.pop() {
-        for target in referenced(ir, function) {
+        for &target in references.made_by(function) {
             let Some(count) = &mut uses[target.index()] else { continue };
             *count -= 1;
             unused.extend((*count == 0).then_some(target));

@@ -1,7 +1,7 @@
 //! `--symbol-dce`, and the search for references that it shares with other passes.
 
 use spirl_ir::symbol::Visibility;
-use spirl_ir::{Body, Few, HashMap, Op, OpRef, Result, Sym, Traits};
+use spirl_ir::{Body, Few, HashMap, Op, OpRef, Result, Sym, Traits, parallel};
 
 use crate::{Pass, PassDef};
 
@@ -44,16 +44,50 @@ struct Liveness<'a> {
     pending: Vec<(&'a Body, Op, bool)>,
 }
 
+/// What one op leads to.
+#[derive(Default)]
+struct Findings<'a> {
+    /// The symbols that it names, each with the body of its table.
+    symbols: Few<(&'a Body, Op)>,
+    /// The bodies of the tables in it, and whether each is hidden by its own op.
+    tables: Vec<(&'a Body, bool)>,
+}
+
+/// Searches `op`, which is in `table`.
+fn search(table: &Body, op: Op) -> Result<Findings<'_>> {
+    let (mut found, mut boundaries) = (Findings::default(), Few::new());
+    let mut follow = |path: &[Sym]| {
+        let mut scope = Some(table);
+        for &name in path {
+            let Some((table, symbol)) = scope.and_then(|table| Some((table, table.symbol(name)?))) else { break };
+            found.symbols.push((table, symbol));
+            scope = table.inner(symbol).filter(|_| table.def(symbol).has(Traits::SYMBOL_TABLE));
+        }
+    };
+    for_each_reference(table, op, &mut follow, &mut |ir, op| boundaries.push(view(ir, op)));
+    for holder in boundaries {
+        let message =
+            "operation contains potentially unknown symbol table, meaning that we can't reliable compute symbol uses";
+        let inner = holder.ir.inner(holder.id).ok_or_else(|| view(table, op).bare_error(message))?;
+        found.tables.push((inner, !holder.is_symbol() || holder.visibility() == Visibility::Private));
+    }
+    Ok(found)
+}
+
 impl<'a> Liveness<'a> {
+    fn marks(&mut self, table: &Body) -> &mut [bool] {
+        self.live.entry(table).or_insert_with(|| vec![false; table.op_limit()])
+    }
+
     fn mark(&mut self, table: &'a Body, op: Op, is_hidden: bool) {
-        let marks = self.live.entry(table).or_insert_with(|| vec![false; table.op_limit()]);
-        if !std::mem::replace(&mut marks[op.index()], true) {
+        if !std::mem::replace(&mut self.marks(table)[op.index()], true) {
             self.pending.push((table, op, is_hidden));
         }
     }
 
     /// Marks what is live in a table whether or not anything refers to it.
     fn enter(&mut self, table: &'a Body, is_hidden: bool) {
+        self.marks(table);
         for op in table.first_block().into_iter().flat_map(|block| table.ops(block)) {
             let visibility = view(table, op).visibility();
             let is_reachable = visibility == Visibility::Public || visibility == Visibility::Nested && !is_hidden;
@@ -63,20 +97,16 @@ impl<'a> Liveness<'a> {
         }
     }
 
-    fn search(&mut self, table: &'a Body, op: Op, is_hidden: bool) -> Result {
-        let (mut paths, mut boundaries) = (Few::new(), Few::new());
-        for_each_reference(table, op, &mut |path| paths.push(path), &mut |ir, op| boundaries.push(view(ir, op)));
-        for holder in boundaries {
-            let message = "operation contains potentially unknown symbol table, meaning that we can't reliable compute symbol uses";
-            let inner = holder.ir.inner(holder.id).ok_or_else(|| view(table, op).bare_error(message))?;
-            self.enter(inner, is_hidden || !holder.is_symbol() || holder.visibility() == Visibility::Private);
-        }
-        for path in paths {
-            let mut scope = Some(table);
-            for &name in path {
-                let Some((table, symbol)) = scope.and_then(|table| Some((table, table.symbol(name)?))) else { break };
-                self.mark(table, symbol, is_hidden);
-                scope = table.inner(symbol).filter(|_| table.def(symbol).has(Traits::SYMBOL_TABLE));
+    /// Marks all that the pending ops lead to. They are searched side by side, some thousands at a time.
+    fn spread(&mut self) -> Result {
+        const BATCH: usize = 4096;
+        while !self.pending.is_empty() {
+            let batch = self.pending.split_off(self.pending.len().saturating_sub(BATCH));
+            let count = batch.len();
+            for (found, is_hidden) in parallel::map(batch, count, |(table, op, hidden)| (search(table, op), hidden)) {
+                let Findings { symbols, tables } = found?;
+                tables.into_iter().for_each(|(table, hides)| self.enter(table, is_hidden || hides));
+                symbols.into_iter().for_each(|(table, symbol)| self.mark(table, symbol, is_hidden));
             }
         }
         Ok(())
@@ -94,9 +124,7 @@ fn run(pass: &mut Pass) -> Result {
 pub fn erase_dead_symbols(ir: &mut Body, table: &OpRef) -> Result {
     let mut liveness = Liveness::default();
     liveness.enter(ir, table.parent().is_none() || !table.is_symbol() || table.visibility() == Visibility::Private);
-    while let Some((table, op, is_hidden)) = liveness.pending.pop() {
-        liveness.search(table, op, is_hidden)?;
-    }
+    liveness.spread()?;
     let live = liveness.live;
     erase_unmarked(ir, true, &live);
     Ok(())
@@ -108,7 +136,8 @@ fn erase_unmarked(ir: &mut Body, is_table: bool, live: &Marks) {
         let dead: Vec<_> = ir.ops(block).filter(|op| !marks.is_some_and(|marks| marks[op.index()])).collect();
         dead.into_iter().for_each(|op| ir.erase(op));
     }
-    for op in ir.isolated_ops() {
+    // Every table that is left has marks, so with one there is no other to look for.
+    for op in if live.len() > 1 { ir.isolated_ops() } else { Vec::new() } {
         let is_table = ir.def(op).has(Traits::SYMBOL_TABLE);
         erase_unmarked(ir.inner_mut(op), is_table, live);
     }
