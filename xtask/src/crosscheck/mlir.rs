@@ -56,14 +56,22 @@ fn host(case: &Case) -> String {
     )
 }
 
-/// Checks that `case` leaves the buffers `wanted`.
-pub(super) fn check(case: &Case, wanted: &[Array]) -> Outcome<f64> {
-    let lowered = tool(Command::new("mlir-opt").arg(format!("--pass-pipeline={PIPELINE}")), host(case).as_bytes())?;
+/// Checks that `case` leaves the buffers `wanted`. There is no verdict if `mlir-opt` crashes on it.
+pub(super) fn check(case: &Case, wanted: &[Array]) -> Option<Outcome<f64>> {
+    let lowered = match tool(Command::new("mlir-opt").arg(format!("--pass-pipeline={PIPELINE}")), host(case).as_bytes())
+    {
+        Err(problem) if problem.contains("crash backtrace") => {
+            eprintln!("{}: mlir-opt crashes, so only the devices judge it", case.name);
+            return None;
+        }
+        Err(problem) => return Some(Err(problem)),
+        Ok(lowered) => lowered,
+    };
     // MLIR leaves this attribute on some of its ops, and its runner cannot read it.
     let lowered = lowered.replace("#arith.fastmath<contract>", "unit");
     let at = |level| case.compare(&run(case, &lowered, level)?, wanted);
     // LLVM's code generator gets a few vectors of i3 and i4 wrong, and then disagrees with itself at another level.
-    at("-O0").or_else(|_| at("-O1")).map(|_| 0.0).map_err(|problem| format!("in mlir-runner: {problem}"))
+    Some(at("-O0").or_else(|_| at("-O1")).map(|_| 0.0).map_err(|problem| format!("in mlir-runner: {problem}")))
 }
 
 /// The buffers that the `lowered` form of `case` leaves at this `level` of optimization.

@@ -124,7 +124,8 @@ fn validate(stages: &Stages, case: &Case) -> Outcome<Agreed> {
 
 fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
     let agreed = validate(stages, case)?;
-    let in_mlir = case.suits_mlir.then(|| mlir::check(case, &agreed.buffers));
+    let in_mlir = case.suits_mlir.then(|| mlir::check(case, &agreed.buffers)).flatten();
+    let has_run_in_mlir = in_mlir.is_some();
     // Every judge is heard, since one that is alone may be the one at fault.
     let verdicts: Vec<_> =
         DEVICES.into_iter().map(|device| stages.check_on(device, case, &agreed)).chain(in_mlir).collect();
@@ -133,7 +134,7 @@ fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
         return Err(format!("{} of {} judges disagree: {}", problems.len(), verdicts.len(), problems.join("; ")));
     }
     let error = verdicts.into_iter().flatten().fold(0.0, f64::max);
-    Ok(Passed { has_run_in_mlir: case.suits_mlir, error })
+    Ok(Passed { has_run_in_mlir, error })
 }
 
 /// What `command` prints when it is given a file that holds `input`.

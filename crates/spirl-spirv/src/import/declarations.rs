@@ -92,7 +92,7 @@ impl<'a> Globals<'a> {
         let parameters = span.map(|index| binary.get(index)).take_while(|it| it.opcode() != opcode::Label);
         let parameters = parameters.filter(|it| it.opcode() == opcode::FunctionParameter).zip(&signature.inputs);
         let dicts = parameters.map(|(parameter, &ty)| {
-            argument_attrs(self.decorations.get(parameter.id).and_then(Attr::as_dict).unwrap_or_default(), ty)
+            argument_attrs(self.decorations(parameter.id).and_then(Attr::as_dict).unwrap_or_default(), ty)
         });
         let shared = [("function_type", Some(Attr::of_type(ty))), ("arg_attrs", spirl_ir::function::attr_dicts(dicts))];
         let (def, own) = match is_graph {

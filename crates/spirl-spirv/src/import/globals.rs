@@ -28,8 +28,8 @@ pub struct Globals<'a> {
     taken: HashSet<Sym>,
     /// The text of each string and the name of each instruction set.
     pub texts: HashMap<u32, Sym>,
-    /// The dictionary of decorations for each id that has any and is no type.
-    pub decorations: IdMap<Attr>,
+    /// By the index of each instruction that is no type, the dictionary of its decorations. Any result may have some.
+    decorations: Vec<Option<Attr>>,
     pub known_decorations: HashMap<Few<&'a [u32]>, Attr>,
     pub last_decoration: Option<(u32, Attr)>,
     /// The instructions that have symbols but no ops yet.
@@ -53,7 +53,7 @@ pub fn build(binary: &Binary, context: &Context, locates_words: bool, regions: R
         symbols: IdMap::new(),
         taken: HashSet::new(),
         texts: HashMap::new(),
-        decorations: IdMap::new(),
+        decorations: Vec::with_capacity(binary.functions.last().map_or(0, |span| span.end)),
         known_decorations: HashMap::new(),
         last_decoration: None,
         wanted: Vec::new(),
@@ -145,9 +145,9 @@ impl<'a> Globals<'a> {
         }
         self.position = usize::MAX;
         for (id, notes) in self.notes.decorated() {
-            if binary.index_of(id).is_some() && self.types.get(id).is_none() {
-                let attrs = self.op_decorations(notes)?;
-                self.decorations.insert(id, attrs);
+            if let Some(index) = binary.index_of(id).filter(|_| self.types.get(id).is_none()) {
+                self.decorations.resize(self.decorations.len().max(index + 1), None);
+                self.decorations[index] = Some(self.op_decorations(notes)?);
             }
         }
         let graph_entries: Vec<_> =
@@ -164,6 +164,12 @@ impl<'a> Globals<'a> {
             }
         }
         Ok(functions)
+    }
+
+    /// The dictionary of the decorations of `id`, if it has any and is no type.
+    #[inline]
+    pub fn decorations(&self, id: u32) -> Option<Attr> {
+        *self.decorations.get(self.binary.index_of(id)?)?
     }
 
     /// The symbol for what `inst` defines: its name, or else `fallback`, made unique.

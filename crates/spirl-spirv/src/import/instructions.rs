@@ -82,7 +82,7 @@ impl<'a, 'g> Code<'a, 'g> {
 
     /// Gives the block argument `value` the decorations of `inst`.
     pub fn decorate_argument(&mut self, inst: Inst, value: Value) {
-        if let Some(attrs) = self.globals.decorations.get(inst.id) {
+        if let Some(attrs) = self.globals.decorations(inst.id) {
             let op = self.b.op(&DECORATE, &[value], &[]);
             self.b.set_discardable_dict(op, attrs);
         }
@@ -248,7 +248,7 @@ impl<'a, 'g> Code<'a, 'g> {
         slots: &[Option<Attr>],
     ) -> Op {
         let op = self.b.ir.create_bare(def, self.b.loc, operands, results, slots);
-        if let Some(attrs) = self.globals.decorations.get(inst.id) {
+        if let Some(attrs) = self.globals.decorations(inst.id) {
             self.b.set_discardable_dict(op, attrs);
         }
         self.b.place(op)

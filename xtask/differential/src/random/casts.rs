@@ -25,6 +25,11 @@ impl Writer {
         match (from.element().as_float(), to.element().is_float()) {
             _ if from == to => x,
             (None, false) => self.resized(x, from, to),
+            // LLVM rounds twice, first to f32.
+            (None, true) if to.element() == Type::BF16 && !self.may_use(from.element().storage_width() <= 24) => {
+                let single = self.converted(x, from, to.with_element(Type::F32));
+                self.converted(single, to.with_element(Type::F32), to)
+            }
             (None, true) => {
                 let name = self.word("sitofp uitofp");
                 let converted = op!(self, "arith.{name} {x} : {from} to {to}");

@@ -32,9 +32,9 @@ impl Writer {
         op!(self, "arith.addf {x}, {zero} : {ty}")
     }
 
-    /// Whether the minimum or maximum `name` may give either zero. Lavapipe loses the sign of a constant one in f16.
-    pub(super) fn leaves_zero_open(&self, name: &str, ty: Type) -> bool {
-        name.ends_with("numf") || name.ends_with("mumf") && self.case.is_portable && ty.element() == Type::F16
+    /// Whether the minimum or maximum `name` may give either zero. Lavapipe loses the sign of a constant one.
+    pub(super) fn leaves_zero_open(&self, name: &str) -> bool {
+        name.ends_with("numf") || name.ends_with("mumf") && self.case.is_portable
     }
 
     /// Floats that are whole numbers of so few `bits` that sums and products of some are exact in any order.
@@ -72,7 +72,7 @@ fn unary(w: &mut Writer, ty: Type) -> Option<Name> {
 fn extreme(w: &mut Writer, ty: Type) -> Option<Name> {
     let (name, x, y) = (w.word("maximumf minimumf maxnumf minnumf"), w.value(ty), w.value(ty));
     let result = op!(w, "arith.{name} {x}, {y} : {ty}");
-    Some(if w.leaves_zero_open(name, ty) { w.without_negative_zero(result, ty) } else { result })
+    Some(if w.leaves_zero_open(name) { w.without_negative_zero(result, ty) } else { result })
 }
 
 fn copy_sign(w: &mut Writer, ty: Type) -> Option<Name> {

@@ -139,6 +139,8 @@ impl Writer {
         let is_usable =
             |&kind: &&str| !(self.case.is_portable && ["addf", "mulf"].contains(&kind)) && self.may_use(kind != "muli");
         let kind = Some(kind).filter(is_usable).unwrap_or("assign");
+        let value =
+            if self.leaves_zero_open(kind) { self.without_negative_zero(value.into(), ty) } else { value.into() };
         let is_ordered = ["assign", "addf", "mulf"].contains(&kind);
         let row =
             if is_ordered || self.rng.bool() { "%id".into() } else { self.splat(Type::INDEX, Target::LANES as f64) };

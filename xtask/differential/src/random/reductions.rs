@@ -28,7 +28,7 @@ fn operand(w: &mut Writer, kind: &str, ty: Type) -> Name {
 
 /// `total` without the sign of a zero, where that depends on the order.
 fn settled(w: &mut Writer, kind: &str, total: Name, ty: Type) -> Option<Name> {
-    let is_open = ty.element().is_float() && (kind == "add" || w.leaves_zero_open(kind, ty));
+    let is_open = ty.element().is_float() && (kind == "add" || w.leaves_zero_open(kind));
     Some(if is_open { w.without_negative_zero(total, ty) } else { total })
 }
 
