@@ -102,8 +102,7 @@ impl Function<'_, '_> {
     fn write(mut self, section: Section, is_graph: bool) -> Result {
         let (ir, root) = (self.ir, self.ir.roots()[0]);
         if is_graph {
-            let ops = ir.blocks(root).flat_map(|block| ir.ops(block));
-            ops.filter(|&op| !ir.is(op, &COMPOSITE_INSERT)).try_for_each(|op| self.instruction(op))?;
+            ir.blocks(root).flat_map(|block| ir.ops(block)).try_for_each(|op| self.graph_op(op))?;
         } else {
             self.body(root)?;
         }
@@ -319,6 +318,19 @@ impl Function<'_, '_> {
             }
         };
         self.alias(op.result(0), id)
+    }
+
+    /// Writes an op of a graph. An insertion is written with the output that it fills.
+    fn graph_op(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        if !ir.is(op, &COMPOSITE_INSERT) {
+            return self.instruction(op);
+        }
+        let array = ir.result(op, 0);
+        let fills =
+            |user| ir.is(user, &ARM_GRAPH_OUTPUTS) || ir.is(user, &COMPOSITE_INSERT) && ir.operand(user, 0) != array;
+        let is_output = ir.ty(array).as_array().is_some() && ir.users(array).all(fills);
+        if is_output { Ok(()) } else { Err(unhandled(self.op.with(op))) }
     }
 
     /// Sets an output of a graph. A graph cannot build an array, so the elements that are put into one are set singly.

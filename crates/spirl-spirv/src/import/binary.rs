@@ -115,7 +115,8 @@ pub struct Binary<'a> {
 }
 
 impl<'a> Binary<'a> {
-    pub fn new(words: &'a [u32]) -> Result<Self> {
+    /// Indexes `words`. `joined` is room for the operands of the instructions that others continue.
+    pub fn new(words: &'a [u32], joined: &'a mut Vec<u32>) -> Result<Self> {
         let &[magic, version, _, bound, _] = words
             .first_chunk::<HEADER>()
             .ok_or_else(|| damage(words.len(), "SPIR-V binary module must have a 5-word header"))?;
@@ -140,22 +141,23 @@ impl<'a> Binary<'a> {
             functions,
         };
         binary.scan(bound)?;
-        binary.join_continuations();
+        binary.join_continuations(joined);
         Ok(binary)
     }
 
-    fn join_continuations(&mut self) {
+    fn join_continuations(&mut self, joined: &'a mut Vec<u32>) {
         let continues = |index: &u32| CONTINUATIONS.iter().any(|pair| pair.1 == self.get(*index as usize).opcode());
-        let (mut starts, mut continued) = (Vec::new(), HashMap::new());
+        let (mut starts, mut spans) = (Vec::new(), Vec::new());
         for run in self.globals.chunk_by(|_, next| continues(next)) {
             starts.push(run[0]);
             if run.len() > 1 {
-                let operands: Vec<_> =
-                    run.iter().flat_map(|&index| self.get(index as usize).operands).copied().collect();
-                continued.insert(self.get(run[0] as usize).at, &*operands.leak());
+                let start = joined.len();
+                joined.extend(run.iter().flat_map(|&index| self.get(index as usize).operands));
+                spans.push((self.get(run[0] as usize).at, start..joined.len()));
             }
         }
-        (self.globals, self.continued) = (starts, continued);
+        let joined = &*joined;
+        (self.globals, self.continued) = (starts, spans.into_iter().map(|(at, span)| (at, &joined[span])).collect());
     }
 
     fn scan(&mut self, bound: u32) -> Result {

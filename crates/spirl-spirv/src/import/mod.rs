@@ -10,6 +10,7 @@ mod declarations;
 mod decorations;
 mod flow;
 mod globals;
+mod graphs;
 mod instructions;
 mod types;
 
@@ -62,7 +63,8 @@ fn from_words(words: &[u32], makes_regions: bool) -> Result<Module> {
     if words.first() == Some(&MAGIC.swap_bytes()) {
         return from_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>(), makes_regions);
     }
-    let (binary, context) = (binary::Binary::new(words)?, Context::new([&DIALECT]));
+    let mut joined = Vec::new();
+    let (binary, context) = (binary::Binary::new(words, &mut joined)?, Context::new([&DIALECT]));
     let build = |regions, locates_words| -> Result<Result<Module>> {
         let module = globals::build(&binary, &context, locates_words, regions)?;
         Ok(verify::verify(&context, module.op()).map(|()| module))
