@@ -163,5 +163,5 @@ fn verify_call_indirect(op: OpRef) -> Result {
 
 fn call_directly(b: &mut Builder, op: Op) -> Option<()> {
     let callee = b.constant(b.operand(op, 0)).filter(|callee| callee.as_symbol().is_some())?;
-    b.replace_with(op, &CALL, &Few::from_slice(&b.operands(op)[1..]), &[("callee", callee)])
+    b.replace_with(op, &CALL, &Few::from(&b.operands(op)[1..]), &[("callee", callee)])
 }

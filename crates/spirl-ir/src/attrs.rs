@@ -248,7 +248,7 @@ impl Attr {
     /// `array<T: …>` of an integer type of at most 64 bits.
     pub fn dense_array(element: Type, values: impl IntoIterator<Item = i64>) -> Self {
         interner!(ARRAYS: Attr);
-        let (mut words, unused) = (smallvec::SmallVec::<[i64; 12]>::new(), 64 - element.storage_width().clamp(1, 64));
+        let (mut words, unused) = (smallvec::SmallVec::<i64, 12>::new(), 64 - element.storage_width().clamp(1, 64));
         values.into_iter().for_each(|value| words.push(value << unused >> unused));
         let matches = |attr: &Attr, _: &_| matches!(attr.kind(), AttrKind::DenseArray(own) if own.element == element && *own.words == *words);
         let make = |_| Self::new(AttrKind::DenseArray(DenseArray { element, words: words[..].into() }));

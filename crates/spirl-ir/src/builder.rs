@@ -98,7 +98,7 @@ impl<'a> Builder<'a> {
         results: &[Type],
         attrs: &[(&str, Attr)],
     ) -> Op {
-        let mut operands = smallvec::SmallVec::<[Value; 8]>::new();
+        let mut operands = smallvec::SmallVec::<Value, 8>::new();
         groups.iter().copied().flatten().for_each(|&operand| operands.push(operand));
         let op = self.op_with(def, &operands, results, attrs);
         if def.layout().operands.segments.is_some() {

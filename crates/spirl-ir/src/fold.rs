@@ -13,7 +13,7 @@ pub enum FoldResult {
 
 /// The outcome of a fold that applied: what each result folds to, or nothing if the op was changed in place.
 #[derive(Clone, Debug, Default)]
-pub struct Folded(pub smallvec::SmallVec<[FoldResult; 1]>);
+pub struct Folded(pub smallvec::SmallVec<FoldResult, 1>);
 
 impl Folded {
     /// The op was changed in place.

@@ -53,7 +53,7 @@ pub type HashMap<K, V> = hashbrown::HashMap<K, V>;
 /// The hash set used throughout. Its iteration order must never reach the output.
 pub type HashSet<T> = hashbrown::HashSet<T>;
 /// A short temporary list, such as the operands of one op.
-pub type Few<T> = smallvec::SmallVec<[T; 4]>;
+pub type Few<T> = smallvec::SmallVec<T, 4>;
 
 /// The deepest nesting of regions, types, attributes or affine expressions that is accepted.
 pub const MAX_NESTING: u32 = 2000;

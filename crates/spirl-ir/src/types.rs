@@ -228,7 +228,7 @@ impl Type {
 
     /// A vector type of fixed size.
     pub fn vector(shape: &[i64], element: Type) -> Self {
-        Self::scalable_vector(shape, &crate::Few::from_elem(false, shape.len()), element)
+        Self::scalable_vector(shape, &shape.iter().map(|_| false).collect::<crate::Few<_>>(), element)
     }
 
     /// A vector type with a flag for each dimension that says whether it is scalable.

@@ -194,7 +194,7 @@ fn lower(b: &mut Builder, op: OpRef, operands: &[Value], types: &[Type]) -> Conv
             )
         }
     };
-    Ok([value][..].into())
+    Ok([value].into())
 }
 
 fn convert_attr((name, value): (&'static str, Attr)) -> (&'static str, Attr) {

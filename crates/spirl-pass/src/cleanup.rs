@@ -36,7 +36,7 @@ pub fn reconcile_casts(ir: &mut Body) {
         // The bound also ends a ring of casts, which a graph region can have.
         let mut chain = std::iter::successors(Some(cast), |&cast| feeding_cast(ir, cast)).take(LOOKBACK);
         let origin = chain.find(|&origin| ir.types(ir.operands(origin)) == wanted);
-        if let Some(values) = origin.map(|origin| Few::from_slice(ir.operands(origin))) {
+        if let Some(values) = origin.map(|origin| Few::from(ir.operands(origin))) {
             ir.results(cast).zip(values).for_each(|(result, value)| ir.replace_uses(result, value));
         }
     }

@@ -390,7 +390,7 @@ impl<C: Conversion> Converter<'_, C> {
 
     /// Writes `op` as it is, apart from what is in its regions.
     pub fn copy(&mut self, op: OpRef) -> Converted<Op> {
-        let (mut operands, mut successors) = (Few::from_slice(op.operands()), Few::from_slice(op.successors()));
+        let (mut operands, mut successors) = (Few::from(op.operands()), Few::from(op.successors()));
         operands.iter_mut().for_each(|operand| *operand = self.get_as(*operand, op.ty(*operand)));
         successors.iter_mut().for_each(|block| *block = self.block_for(*block));
         for (index, &block) in successors.iter().enumerate() {

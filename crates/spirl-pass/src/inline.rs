@@ -245,7 +245,7 @@ pub fn inline_call(b: &mut Builder, call: Op, callee: OpRef) -> Option<()> {
         b.clone_region(Some(source), source.roots()[0], region, Some(rest), &mut map);
         b.inline_block(map.blocks[&entry], Position::End(here), &[]);
         for end in b.ops_since(first_new).filter(|&op| is_return(b, op)).collect::<Few<_>>() {
-            let values = Few::from_slice(b.operands(end));
+            let values = Few::from(b.operands(end));
             b.before(end).branch(rules.branch, &[], &[(rest, &values)]);
             b.erase(end);
         }

@@ -133,7 +133,7 @@ fn liveness(b: &Builder, ops: &[Op]) -> (Vec<bool>, Vec<bool>) {
             return pending.extend(b.operands(op));
         }
         // What a branch only passes on is live if the argument that takes it is.
-        let mut is_needed = smallvec::SmallVec::<[bool; 16]>::from_elem(true, b.operands(op).len());
+        let mut is_needed: smallvec::SmallVec<_, 16> = std::iter::repeat_n(true, b.operands(op).len()).collect();
         for (index, &target) in b.successors(op).iter().enumerate() {
             match b.successor_range(op, index) {
                 Some(passed) => is_needed[passed].fill(false),

@@ -189,7 +189,7 @@ fn wrapped_value(op: OpRef) -> Option<Attr> {
     let wrapped = op.children().next()?;
     let operands = wrapped.operands().iter().map(|&operand| constant_of(op.defining(operand)?));
     let mut operands = operands.collect::<Option<Few<_>>>()?;
-    operands.extend_from_slice(wrapped.attr("indices").and_then(Attr::as_array).unwrap_or_default());
+    operands.extend(wrapped.attr("indices").and_then(Attr::as_array).unwrap_or_default());
     operate(wrapped, Instruction::of(wrapped.def())?.row, &operands, op.result_type())
 }
 

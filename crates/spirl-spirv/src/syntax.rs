@@ -77,7 +77,7 @@ pub fn parse_variable_decorations(p: &mut Parser, state: &mut OpState) -> Result
 
 /// Prints what [`parse_variable_decorations`] parses, without the attributes that are `elided`.
 pub fn print_variable_decorations(p: &mut Printer, op: OpRef, elided: &[&str]) {
-    let mut elided = smallvec::SmallVec::<[&str; 8]>::from_slice(elided);
+    let mut elided = smallvec::SmallVec::<&str, 8>::from(elided);
     if let Some((set, binding)) = op.int_attr("descriptor_set").zip(op.int_attr("binding")) {
         p.put((" bind(", set, ", ", binding, ")"));
         elided.extend(["descriptor_set", "binding"]);

@@ -137,7 +137,7 @@ pub(super) fn join_of_split(b: &mut Builder, op: Op) -> Option<()> {
         own[source.start] = size;
         let mut results = split(b, b.operand(parts, 0), &own);
         let digit = results.remove(source.start);
-        results.insert_many(source.start, split(b, digit, &sizes(b, parts)[source]));
+        results.splice(source.start..source.start, split(b, digit, &sizes(b, parts)[source]));
         b.replace(parts, &results);
         given = digits(b, op);
         joined = sizes(b, op);

@@ -183,7 +183,7 @@ pub(super) fn parallel_bounds(b: &mut Builder, op: Op) -> Option<Folded> {
 
 /// A loop that only passes its values on, gives its initial values.
 pub(super) fn idle_loop(b: &mut Builder, op: Op) -> Option<()> {
-    let (body, inits) = (b.entry_of(op, 0)?, Few::from_slice(b.group(op, "inits")));
+    let (body, inits) = (b.entry_of(op, 0)?, Few::from(b.group(op, "inits")));
     let (runs, end) = (constant_bounds(b, op).map(|[lower, upper]| lower < upper), b.last_op(body)?);
     require!(runs != Some(false) && b.first_op(body) == Some(end));
     let result = |((&given, &carried), &init): ((&Value, &Value), &Value)| match given == carried {

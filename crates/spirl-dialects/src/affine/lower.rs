@@ -108,7 +108,7 @@ fn strides(b: &mut Builder, op: Op, digits: usize, flags: u32) -> Few<Value> {
 }
 
 fn linearize(b: &mut Builder, op: Op) -> Value {
-    let digits = Few::from_slice(b.group(op, "multi_index"));
+    let digits = Few::from(b.group(op, "multi_index"));
     let flags = NO_SIGNED_WRAP | if is_disjoint(b, op) { NO_UNSIGNED_WRAP } else { 0 };
     let (strides, mut terms) = (strides(b, op, digits.len(), flags), digits);
     terms.iter_mut().zip(strides).for_each(|(term, stride)| *term = flagged(b, &MULI, [*term, stride], NO_SIGNED_WRAP));
@@ -118,7 +118,7 @@ fn linearize(b: &mut Builder, op: Op) -> Value {
 fn delinearize(b: &mut Builder, op: Op) -> Few<Value> {
     let (value, strides) = (b.operand(op, 0), strides(b, op, b.results(op).len(), NO_SIGNED_WRAP | NO_UNSIGNED_WRAP));
     let zero = index(b, 0);
-    let mut digits = Few::from_slice(&[b.apply(&arith::FLOORDIVSI, &[value, strides[0]])]);
+    let mut digits = Few::from(&[b.apply(&arith::FLOORDIVSI, &[value, strides[0]])]);
     for (position, &stride) in strides.iter().enumerate() {
         let rest = b.apply(&arith::REMSI, &[value, stride]);
         let rest = wrap_negative(b, rest, stride, zero, NO_SIGNED_WRAP);
@@ -131,7 +131,7 @@ fn delinearize(b: &mut Builder, op: Op) -> Few<Value> {
 fn move_regions(b: &mut Builder, op: Op, new: Op, end: impl Fn(&mut Builder, &[Value])) {
     for index in 0..b.regions(op).len() {
         if let Some(last) = b.entry_of(op, index).and_then(|block| b.last_op(block)) {
-            let values = Few::from_slice(b.operands(last));
+            let values = Few::from(b.operands(last));
             end(b.before(last), &values);
             b.erase(last);
         }
@@ -155,7 +155,7 @@ fn for_loop(b: &mut Builder, op: Op) -> Result<Op> {
         });
     }
     operands.push(index(b, b.view(op).int_attr("step").unwrap_or(1)));
-    operands.extend_from_slice(b.group(op, "inits"));
+    operands.extend(b.group(op, "inits"));
     Ok(structured(b, op, &scf::FOR, &operands))
 }
 
@@ -195,9 +195,7 @@ fn parallel(b: &mut Builder, op: Op) -> Result<Op> {
         let reduce = b.op(&scf::REDUCE, values, &[]);
         for (index, ((_, def), &ty)) in reducers.iter().zip(&types).enumerate() {
             b.add_region(reduce);
-            scf::fill_region(b, (reduce, index), &[ty, ty], &scf::REDUCE_RETURN, |b, pair| {
-                [b.apply(def, pair)][..].into()
-            });
+            scf::fill_region(b, (reduce, index), &[ty, ty], &scf::REDUCE_RETURN, |b, pair| [b.apply(def, pair)].into());
         }
     });
     Ok(new)
@@ -205,7 +203,7 @@ fn parallel(b: &mut Builder, op: Op) -> Result<Op> {
 
 fn dma(b: &mut Builder, op: Op) -> Result<Op> {
     let accesses = dma_accesses(b.view(op)).unwrap_or_default();
-    let (counts, mut operands) = (Few::from_slice(dma_counts(b.view(op), &accesses)), Vec::new());
+    let (counts, mut operands) = (Few::from(dma_counts(b.view(op), &accesses)), Vec::new());
     for (position, (memref, indices)) in accesses.iter().enumerate() {
         operands
             .extend((position == 2).then_some(counts[0]).into_iter().chain([*memref]).chain(expand_all(b, indices)?));
@@ -234,10 +232,10 @@ fn replacement(b: &mut Builder, op: Op) -> Result<Few<Value>> {
     let new = match b.def(op) {
         def if [&APPLY, &MIN, &MAX].contains(&def) => {
             let applied = Applied::of(b, op);
-            return Ok([extreme(b, &applied, *def == MIN)?][..].into());
+            return Ok([extreme(b, &applied, *def == MIN)?].into());
         }
-        def if *def == LINEARIZE_INDEX => return Ok([linearize(b, op)][..].into()),
-        def if *def == DELINEARIZE_INDEX && b.results(op).len() == 1 => return Ok([b.operand(op, 0)][..].into()),
+        def if *def == LINEARIZE_INDEX => return Ok([linearize(b, op)].into()),
+        def if *def == DELINEARIZE_INDEX && b.results(op).len() == 1 => return Ok([b.operand(op, 0)].into()),
         def if *def == DELINEARIZE_INDEX => return Ok(delinearize(b, op)),
         def if *def == FOR => for_loop(b, op)?,
         def if *def == IF => condition(b, op)?,

@@ -19,7 +19,7 @@ pub(super) struct Sum {
 impl Sum {
     /// `None` if a coefficient overflows.
     pub fn of(expr: AffineExpr) -> Option<Self> {
-        let term = |expr| Some(Self { terms: [(expr, 1)][..].into(), constant: 0 });
+        let term = |expr| Some(Self { terms: [(expr, 1)].into(), constant: 0 });
         let ExprKind::Binary(op, lhs, rhs) = expr.kind() else {
             return expr
                 .as_constant()
@@ -67,7 +67,7 @@ impl Sum {
             _ if common == divisor => self,
             quotient => match quotient.as_constant() {
                 Some(constant) => Self { constant, ..Self::default() },
-                None => Self { terms: [(quotient, 1)][..].into(), constant: 0 },
+                None => Self { terms: [(quotient, 1)].into(), constant: 0 },
             },
         }
     }
@@ -103,8 +103,8 @@ impl Applied {
         let (dims, symbols) = other.operands.split_at(other.map.dims as usize);
         let new_dims = (self.map.dims..).map(AffineExpr::dim).take(dims.len());
         let inputs: Few<_> = new_dims.chain((self.map.symbols..).map(AffineExpr::symbol).take(symbols.len())).collect();
-        self.operands.insert_from_slice(self.map.dims as usize, dims);
-        self.operands.extend_from_slice(symbols);
+        self.operands.insert_from_slice_copy(self.map.dims as usize, dims);
+        self.operands.extend(symbols);
         (self.map.dims, self.map.symbols) = (self.map.dims + other.map.dims, self.map.symbols + other.map.symbols);
         other.substituted(&inputs)
     }

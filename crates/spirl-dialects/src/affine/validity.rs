@@ -28,7 +28,7 @@ fn follows_from(
     accept: impl Fn(Value) -> bool,
     is_transparent: impl Fn(OpRef) -> bool,
 ) -> bool {
-    let (mut pending, mut seen) = (Few::from_slice(&[value]), HashSet::new());
+    let (mut pending, mut seen) = (Few::from(&[value]), HashSet::new());
     while let Some(value) = pending.pop() {
         if !user.ty(value).is_index() {
             return false;

@@ -63,7 +63,7 @@ pub(super) fn compare_as_integers(b: &mut Builder, op: Op) -> Option<()> {
 
 /// Inside a selection, one on the same condition is decided.
 pub(super) fn select_again(b: &mut Builder, op: Op) -> Option<()> {
-    let mut operands = Few::from_slice(b.operands(op));
+    let mut operands = Few::from(b.operands(op));
     let decided = |arm: usize| {
         Some((arm, b.defined_by(operands[arm], &SELECT).filter(|&inner| b.operand(inner, 0) == operands[0])?))
     };

@@ -33,7 +33,7 @@ pub fn expand(b: &mut Builder, formats: &[FloatKind]) -> Result {
         let simple = expand_division(b, op).or_else(|| expand_extreme(b, op)).map(Ok);
         let expanded = simple.or_else(|| expand_scaling(b, op)).or_else(|| expand_conversion(b, op, formats));
         let value = expanded.transpose().map_err(|cause| illegal(b.view(op), cause))?;
-        Ok(value.map(|value| [value][..].into()))
+        Ok(value.map(|value| [value].into()))
     })
 }
 

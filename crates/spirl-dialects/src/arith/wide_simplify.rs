@@ -9,8 +9,8 @@ use crate::{cf, index, math, scf, tensor};
 
 /// Builds the results of `op`, which has a wide operand or result, if it is one of the harder ops.
 pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>> {
-    let (def, operands) = (b.def(op), Few::from_slice(b.operands(op)));
-    let one = |value| Some([value][..].into());
+    let (def, operands) = (b.def(op), Few::from(b.operands(op)));
+    let one = |value| Some([value].into());
     if let Some(value) = expand_division(b, op).or_else(|| expand_extreme(b, op)) {
         return one(value);
     }
@@ -64,9 +64,9 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
         }
         [x, y] if def == &ADDUI_EXTENDED => {
             let sum = b.apply(&ADDI, &[x, y]);
-            Some([sum, cmpi(b, Ult, sum, x)][..].into())
+            Some([sum, cmpi(b, Ult, sum, x)].into())
         }
-        [x, y] if def == &SUBUI_EXTENDED => Some([b.apply(&SUBI, &[x, y]), cmpi(b, Ult, x, y)][..].into()),
+        [x, y] if def == &SUBUI_EXTENDED => Some([b.apply(&SUBI, &[x, y]), cmpi(b, Ult, x, y)].into()),
         [x, y] if def == &MULUI_EXTENDED || def == &MULSI_EXTENDED => {
             let mut high = high_product(b, x, y, half);
             // Read as unsigned, a negative factor is too large by the modulus.
@@ -74,7 +74,7 @@ pub(super) fn simplify(b: &mut Builder, op: Op, half: u32) -> Option<Few<Value>>
                 let (is_negative, corrected) = (compare_with(b, Slt, factor, 0), b.apply(&SUBI, &[high, other]));
                 high = select(b, is_negative, corrected, high);
             }
-            Some([b.apply(&MULI, &[x, y]), high][..].into())
+            Some([b.apply(&MULI, &[x, y]), high].into())
         }
         _ => None,
     }
@@ -156,7 +156,7 @@ fn divide(b: &mut Builder, dividend: Value, divisor: Value) -> [Value; 2] {
         let partial = shift_in(b, state[1], top);
         let (reaches, reduced) = (cmpi(b, Uge, partial, divisor), b.apply(&SUBI, &[partial, divisor]));
         let fits = b.apply(&ORI, &[spills, reaches]);
-        [shift_in(b, state[0], fits), select(b, fits, reduced, partial)][..].into()
+        [shift_in(b, state[0], fits), select(b, fits, reduced, partial)].into()
     });
     [0, 1].map(|which| b.result(op, which))
 }
@@ -172,15 +172,14 @@ fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
     let op = scf::build_for(b, bounds, &[start, exponent], |b, _, state| {
         let (square, has_bit) = (b.apply(&MULI, &[state[0], state[0]]), compare_with(b, Slt, state[1], 0));
         let factor = select(b, has_bit, base, one);
-        [b.apply(&MULI, &[square, factor]), b.apply(&ADDI, &[state[1], state[1]])][..].into()
+        [b.apply(&MULI, &[square, factor]), b.apply(&ADDI, &[state[1], state[1]])].into()
     });
     b.result(op, 0)
 }
 
 /// An `scf.for` cannot count in halves, but an `scf.while` can.
 fn count_with_while(b: &mut Builder, op: Op) -> Few<Value> {
-    let (operands, below) =
-        (Few::from_slice(b.operands(op)), if b.attr(op, "unsignedCmp").is_some() { Ult } else { Slt });
+    let (operands, below) = (Few::from(b.operands(op)), if b.attr(op, "unsignedCmp").is_some() { Ult } else { Slt });
     let (inits, body, end) =
         ([&operands[..1], &operands[3..]].concat(), scf::body(b, op, 0), scf::terminator(b, op, 0));
     let (types, counter) = (b.types(&inits), b.arguments(body)[0]);

@@ -55,6 +55,6 @@ pub fn cases(op: OpRef) -> Vec<(Int, Target)> {
     let values = op.attr("case_values").and_then(Attr::as_dense).into_iter().flat_map(Dense::iter);
     let mut rest = op.group("caseOperands");
     let operands = op.array_attr("case_operand_segments").iter().map_while(|&size| rest.split_off(..size as usize));
-    let targets = op.successors()[1..].iter().copied().zip(operands.map(Few::from_slice));
+    let targets = op.successors()[1..].iter().copied().zip(operands.map(Few::from));
     values.map(|value| value.to_bits()).zip(targets).collect()
 }

@@ -41,7 +41,7 @@ pub(super) fn absorb_successor(b: &mut Builder, op: Op) -> Option<()> {
         |&later: &Op| only_way_in(b, later).filter(|&earlier| earlier != op && continuation(b, earlier).is_some());
     for branch in std::iter::successors(Some(op), before).collect::<Few<_>>().into_iter().rev() {
         let Some((here, next)) = b.block_of(branch).zip(continuation(b, branch)) else { break };
-        let arguments = Few::from_slice(b.operands(branch));
+        let arguments = Few::from(b.operands(branch));
         b.erase(branch);
         b.inline_block(next, Position::End(here), &arguments);
     }

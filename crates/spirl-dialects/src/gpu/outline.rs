@@ -210,7 +210,7 @@ fn add_kernel(container: &mut Body, module: &Body, (source, kernel): (&Body, Op)
 }
 
 fn replace_launch(b: &mut Builder, launch: Op, kernel: Attr, arguments: &[Value]) {
-    let operands = Few::from_slice(b.operands(launch));
+    let operands = Few::from(b.operands(launch));
     let groups = (0..LAUNCH.operands.len()).map(|group| &operands[b.operand_range(launch, group)]);
     let (groups, token): (Vec<_>, _) = (groups.chain([arguments, &[]]).collect(), b.types(b.results(launch)));
     let new = b.before(launch).op_groups(&LAUNCH_FUNC, &groups, &token, &[("kernel", kernel)]);

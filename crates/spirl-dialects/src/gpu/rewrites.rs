@@ -71,7 +71,7 @@ pub(super) fn forward_allocated_sizes(b: &mut Builder, op: Op) -> Option<()> {
 
 /// Drops a copy into fresh memory that is only freed afterwards.
 pub(super) fn drop_unread_copy(b: &mut Builder, op: Op) -> Option<()> {
-    let (target, dependencies) = (b.group(op, "dst")[0], Few::from_slice(b.group(op, "asyncDependencies")));
+    let (target, dependencies) = (b.group(op, "dst")[0], Few::from(b.group(op, "asyncDependencies")));
     let only = |op, effects| b.view(op).own_effects() == effects;
     require!(only(b.defining_op(target)?, Effects { allocates: true, ..Effects::NONE }));
     require!(b.users(target).all(|user| user == op || only(user, Effects { frees: true, ..Effects::NONE })));

@@ -17,7 +17,7 @@ struct Channels {
 }
 
 impl Channels {
-    fn of(ir: &Body, op: Op) -> smallvec::SmallVec<[Self; 2]> {
+    fn of(ir: &Body, op: Op) -> smallvec::SmallVec<Self, 2> {
         let new = |sources: &[(Op, usize)], block, has_results| {
             let count = if has_results { ir.results(op).len() } else { ir.operands(op).len() };
             Self { sources: sources.into(), block, has_results, count }
@@ -74,7 +74,8 @@ impl Carried {
 /// A result or argument that can only be one value from outside is that value.
 pub(super) fn forward_invariants(b: &mut Builder, op: Op) -> Option<()> {
     let all = Channels::of(b, op);
-    let mut carried: Few<Few<_>> = all.iter().map(|group| smallvec::smallvec![Carried::Nothing; group.count]).collect();
+    let mut carried: Few<Few<_>> =
+        all.iter().map(|group| std::iter::repeat_n(Carried::Nothing, group.count).collect()).collect();
     let each = || all.iter().enumerate().flat_map(|(group, channels)| (0..channels.count).map(move |n| (group, n)));
     let mut pending: Few<_> = each().collect();
     while let Some((group, position)) = pending.pop() {
@@ -150,11 +151,10 @@ pub(super) fn merge_duplicates(b: &mut Builder, op: Op) -> Option<()> {
 /// which must be all that are used, and then have the types `added`.
 pub(super) fn replace_results(b: &mut Builder, op: Op, kept: &[Value], added: &[Type]) -> Op {
     let types = [&b.types(kept), added].concat();
-    let (def, loc, operands, slots) =
-        (b.def(op), b.ir.loc(op), Few::from_slice(b.operands(op)), Few::from_slice(b.slots(op)));
+    let (def, loc, operands, slots) = (b.def(op), b.ir.loc(op), Few::from(b.operands(op)), Few::from(b.slots(op)));
     let (new, attrs) = (b.create_bare(def, loc, &operands, &types, &slots), b.discardable_attrs(op));
     b.set_discardable_attrs(new, attrs.iter().copied());
-    for old in Few::from_slice(b.regions(op)) {
+    for old in Few::from(b.regions(op)) {
         let region = b.add_region(new);
         b.move_blocks(old, region, None);
     }
@@ -168,7 +168,7 @@ pub(super) fn replace_results(b: &mut Builder, op: Op, kept: &[Value], added: &[
 pub(super) fn splice(b: &mut Builder, block: Block, position: Position, arguments: &[Value]) -> Few<Value> {
     let end = b.last_op(block).expect("the block has a terminator");
     b.inline_block(block, position, arguments);
-    let operands = Few::from_slice(b.operands(end));
+    let operands = Few::from(b.operands(end));
     b.erase(end);
     operands
 }

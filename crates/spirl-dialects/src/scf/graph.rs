@@ -111,7 +111,7 @@ impl Graph {
     pub fn unit(&self, block: Block) -> (Few<Node>, usize, Option<usize>) {
         match self.cycle_entered_at(Node::Block(block)).map(|cycle| &self.cycles[cycle]) {
             Some(cycle) => (cycle.entries.clone(), cycle.edges, cycle.around),
-            None => ([Node::Block(block)][..].into(), self.blocks[&block].edges, self.blocks[&block].cycle),
+            None => ([Node::Block(block)].into(), self.blocks[&block].edges, self.blocks[&block].cycle),
         }
     }
 

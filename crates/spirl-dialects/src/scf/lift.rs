@@ -81,11 +81,11 @@ fn expand_switch(b: &mut Builder, op: Op) {
 fn join_returns(b: &mut Builder, region: Region, returns: &[Op]) -> Option<Block> {
     let &first = returns.first()?;
     let last = b.block(region, &b.types(b.operands(first)));
-    let arguments = Few::from_slice(b.arguments(last));
+    let arguments = Few::from(b.arguments(last));
     let only = b.clone_without_regions(None, first, &arguments);
     b.insert(only, Position::End(last));
     for &end in returns {
-        let values = Few::from_slice(b.operands(end));
+        let values = Few::from(b.operands(end));
         cf::br(b.before(end), last, &values);
         b.erase(end);
     }
@@ -246,7 +246,7 @@ impl Lifter<'_, '_> {
 
     /// `target`, or the entries of its cycle, if they can be written now.
     fn ready(&self, exits: &Exits, target: Node) -> Option<Few<Node>> {
-        let Node::Block(block) = target else { return Some([target][..].into()) };
+        let Node::Block(block) = target else { return Some([target].into()) };
         let (entries, edges, around) = self.graph.unit(block);
         let counted: usize = entries.iter().filter_map(|&entry| exits.find(entry)).map(|exit| exit.edges).sum();
         (Some(block) != self.last && around == self.current && counted == edges).then_some(entries)

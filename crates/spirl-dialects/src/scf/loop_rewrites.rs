@@ -39,13 +39,13 @@ pub(super) fn drop_trivial_loop(b: &mut Builder, op: Op) -> Option<()> {
     let bounds = [0, 1, 2].map(|index| Mixed::Dynamic(b.operand(op, index)));
     let (count, inits) = (rounds(b, bounds, b.slots(op)[0].is_none())?, &b.operands(op)[3..]);
     match count {
-        0 => b.replace(op, &Few::from_slice(inits)),
+        0 => b.replace(op, &Few::from(inits)),
         1 => replace_with_region(b, op, 0, &[&[b.operand(op, 0)], inits].concat()),
         _ => {
             require!(
                 is_bare(b, body(b, op, 0)) && yielded(b, op, 0).iter().all(|&value| !b.is_defined_inside(value, op))
             );
-            b.replace(op, &Few::from_slice(yielded(b, op, 0)))
+            b.replace(op, &Few::from(yielded(b, op, 0)))
         }
     }
 }
@@ -128,7 +128,7 @@ pub(super) fn move_if_down(b: &mut Builder, op: Op) -> Option<()> {
             b.replace_uses(argument, values[b.position(value)]);
         }
     }
-    b.replace(branch, &Few::from_slice(yielded(b, branch, 1)));
+    b.replace(branch, &Few::from(yielded(b, branch, 1)));
     b.set_operands(condition, &[b.operands(condition), &needed].concat());
     replace_results(b, op, &b.results(op).to_few(), &b.types(&needed));
     Some(())

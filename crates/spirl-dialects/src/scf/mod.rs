@@ -60,7 +60,7 @@ pub fn fill_region(
     build: impl FnOnce(&mut Builder, &[Value]) -> Few<Value>,
 ) {
     let block = b.block(b.regions(op)[index], arguments);
-    let arguments = Few::from_slice(b.arguments(block));
+    let arguments = Few::from(b.arguments(block));
     b.detour(Position::End(block), |b| {
         let operands = build(b, &arguments);
         b.op(end, &operands, &[]);

@@ -64,7 +64,7 @@ fn unwrap_region(b: &mut Builder, op: Op, index: usize, rest: Block) -> Option<(
 
 /// Replaces the terminator `end` with a branch that passes its operands to `target`.
 fn jump(b: &mut Builder, end: Op, target: Block) -> Op {
-    let values = Few::from_slice(b.operands(end));
+    let values = Few::from(b.operands(end));
     let branch = b.detour(Position::Before(end), |b| cf::br(b, target, &values));
     b.erase(end);
     branch
@@ -83,9 +83,9 @@ fn keep_loop_attrs(b: &mut Builder, op: Op, latch: Op) {
 }
 
 fn lower_for(b: &mut Builder, op: Op) {
-    let (rest, operands) = (split(b, op), Few::from_slice(b.operands(op)));
+    let (rest, operands) = (split(b, op), Few::from(b.operands(op)));
     let Some((header, end)) = unwrap_region(b, op, 0, rest) else { return };
-    let (arguments, first) = (Few::from_slice(b.arguments(header)), b.ir.split_block(b.start(header)));
+    let (arguments, first) = (Few::from(b.arguments(header)), b.ir.split_block(b.start(header)));
     let next = b.detour(Position::Before(end), |b| b.apply(&arith::ADDI, &[arguments[0], operands[2]]));
     b.set_operands(end, &[&[next], b.operands(end)].concat());
     let latch = jump(b, end, header);
@@ -119,8 +119,8 @@ fn lower_while(b: &mut Builder, op: Op) {
     let (rest, after) = (split(b, op), body(b, op, 1));
     let only_loops = is_bare(b, after) && b.is(terminator(b, op, 1), &YIELD) && yielded(b, op, 1) == b.arguments(after);
     let Some((before, condition)) = unwrap_region(b, op, 0, rest) else { return };
-    cf::br(b, before, &Few::from_slice(b.operands(op)));
-    let (passed, next) = (Few::from_slice(b.operands(condition)), if only_loops { before } else { after });
+    cf::br(b, before, &Few::from(b.operands(op)));
+    let (passed, next) = (Few::from(b.operands(condition)), if only_loops { before } else { after });
     let latch = if only_loops { None } else { unwrap_region(b, op, 1, rest).map(|(_, end)| jump(b, end, before)) };
     let test = cf::cond_br(b.before(condition), passed[0], (next, &passed[1..]), (rest, &[]));
     keep_loop_attrs(b, op, latch.unwrap_or(test));

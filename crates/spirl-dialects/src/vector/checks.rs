@@ -171,7 +171,7 @@ pub(super) fn shuffle_type(operands: &[Type], attr: &dyn Fn(&str) -> Option<Attr
         return Err("'vector.shuffle' op invalid mask length".into());
     }
     let shape: Few<_> = std::iter::once(rows as i64).chain(first.dims().iter().skip(1).copied()).collect();
-    Ok(Few::from_slice(&[Type::vector(&shape, first.element())]))
+    Ok(Few::from(&[Type::vector(&shape, first.element())]))
 }
 
 pub(super) fn shuffle(op: OpRef) -> Result {

@@ -74,13 +74,13 @@ pub(super) fn extract_of_mask(b: &mut Builder, op: Op) -> Option<()> {
         return b.replace_with(op, &arith::CONSTANT, &[], &[("value", Attr::splat(ty, false))]);
     }
     require!(!states.contains(&None));
-    b.replace_with(op, &CREATE_MASK, &Few::from_slice(inner), &[])
+    b.replace_with(op, &CREATE_MASK, &Few::from(inner), &[])
 }
 
 /// Dissolves a `vector.mask` that holds nothing, or whose mask is all true.
 pub(super) fn needless_mask(b: &mut Builder, op: Op) -> Option<()> {
     let (mask, end) = (b.operand(op, 0), b.last_op(b.entry_of(op, 0)?)?);
-    let mut results = Few::from_slice(b.operands(end));
+    let mut results = Few::from(b.operands(end));
     match (masked_op(b, op), b.group(op, "passthru")) {
         (Some(inner), _) if MaskState::of(b, mask) == MaskState::AllTrue => b.move_op(inner, Position::Before(op)),
         (None, []) => {}
@@ -95,7 +95,7 @@ pub(super) fn needless_mask(b: &mut Builder, op: Op) -> Option<()> {
 /// A load or a store with a mask that is all false does nothing; with one that is all true it needs none.
 pub(super) fn known_mask(b: &mut Builder, op: Op) -> Option<()> {
     require!(masking(b, op).is_none());
-    let (operands, is_read) = (Few::from_slice(b.operands(op)), b.def(op).has(Traits::READS));
+    let (operands, is_read) = (Few::from(b.operands(op)), b.def(op).has(Traits::READS));
     let &[ref place @ .., mask, vector] = &operands[..] else { return None };
     let (base, is_scattered) = (b.ty(place[0]), b.is(op, &GATHER) || b.is(op, &SCATTER));
     match MaskState::of(b, mask) {
@@ -113,7 +113,7 @@ pub(super) fn known_mask(b: &mut Builder, op: Op) -> Option<()> {
 
 /// A gather or a scatter at the indices from zero up is a masked load or store.
 pub(super) fn consecutive_indices(b: &mut Builder, op: Op) -> Option<()> {
-    let (mut operands, indices) = (Few::from_slice(b.operands(op)), b.group(op, "indices")[0]);
+    let (mut operands, indices) = (Few::from(b.operands(op)), b.group(op, "indices")[0]);
     let counts_up =
         |dense: &Dense| dense.iter().zip(0..).all(|(index, wanted)| index.to_bits().to_i64() == Some(wanted));
     require!(b.ty(operands[0]).is_memref() && rank(b.ty(indices)) == 1 && masking(b, op).is_none());

@@ -23,7 +23,7 @@ fn constant_indices(b: &mut Builder, op: Op, leading: usize) -> Option<Folded> {
         return Folded::to(Attr::poison());
     }
     require!(b.operands(op).len() > leading);
-    let (operands, position) = (Few::from_slice(&b.operands(op)[..leading]), position(b.view(op)));
+    let (operands, position) = (Few::from(&b.operands(op)[..leading]), position(b.view(op)));
     let indices = position.iter().zip(b.ty(operands[leading - 1]).dims());
     let known: Few<_> =
         indices.map(|(index, &size)| index.folded_if(b, |index| (POISON_INDEX..size).contains(&index))).collect();
@@ -84,11 +84,7 @@ fn origin(ir: &Body, vector: Value, position: &[i64]) -> Option<(Value, Few<i64>
         }
         _ if *def == SHUFFLE && rank(from) == 1 && kept == 0 => {
             let (index, rows) = (ir.attr(op, "mask")?.as_dense_array()?[position[0] as usize], from.dims()[0]);
-            Some(if index < rows {
-                (source, [index][..].into())
-            } else {
-                (ir.operand(op, 1), [index - rows][..].into())
-            })
+            Some(if index < rows { (source, [index].into()) } else { (ir.operand(op, 1), [index - rows].into()) })
         }
         _ if *def == SHAPE_CAST => {
             let dims = shape::of(from);

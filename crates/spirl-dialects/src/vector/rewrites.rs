@@ -38,7 +38,7 @@ pub(super) fn extract_of_elements(b: &mut Builder, op: Op) -> Option<()> {
     let (whole, ty) = (b.defined_by(b.operand(op, 0), &FROM_ELEMENTS)?, b.result_type(op));
     require!(ty.is_vector());
     let first = shape::linear(b.result_type(whole).dims(), static_position(b, op)?) as usize;
-    b.replace_with(op, &FROM_ELEMENTS, &Few::from_slice(&b.operands(whole)[first..][..count(ty)]), &[])
+    b.replace_with(op, &FROM_ELEMENTS, &Few::from(&b.operands(whole)[first..][..count(ty)]), &[])
 }
 
 /// An insertion that covers everything, or of a broadcast scalar into a broadcast of the same, is a broadcast.

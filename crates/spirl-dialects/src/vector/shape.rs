@@ -76,7 +76,7 @@ pub fn linear(shape: &[i64], position: &[i64]) -> i64 {
 
 /// The position of the element with this row-major number.
 pub fn delinear(shape: &[i64], mut number: i64) -> Few<i64> {
-    let mut position = Few::from_slice(shape);
+    let mut position = Few::from(shape);
     for index in position.iter_mut().rev() {
         (*index, number) = (number % *index, number / *index);
     }

@@ -29,7 +29,7 @@ impl Area {
 
     /// What is at `position` in a vector of type `ty`.
     pub fn at(ty: Type, position: &[i64]) -> Self {
-        let (mut start, mut sizes) = (Few::from_slice(position), Few::from_slice(ty.dims()));
+        let (mut start, mut sizes) = (Few::from(position), Few::from(ty.dims()));
         start.resize(sizes.len(), 0);
         sizes[..position.len()].fill(1);
         Self { start, sizes }
@@ -98,7 +98,7 @@ pub(super) fn fold_extraction(b: &mut Builder, op: Op) -> Option<Folded> {
 }
 
 pub(super) fn slice_of_create_mask(b: &mut Builder, op: Op) -> Option<()> {
-    let mut bounds = Few::from_slice(b.operands(b.defined_by(b.operand(op, 0), &CREATE_MASK)?));
+    let mut bounds = Few::from(b.operands(b.defined_by(b.operand(op, 0), &CREATE_MASK)?));
     for (bound, offset) in bounds.iter_mut().zip(integers(b, op, "offsets")) {
         let offset = arith::index(b, offset);
         *bound = b.apply(&arith::SUBI, &[*bound, offset]);

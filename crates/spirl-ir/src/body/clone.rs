@@ -59,7 +59,7 @@ impl Body {
     /// A copy of the kind, location, result types and attributes of `op`, with these operands, in no block.
     pub fn clone_without_regions(&mut self, source: Option<&Body>, op: Op, operands: &[Value]) -> Op {
         let from = source.unwrap_or(self);
-        let (slots, attrs) = (Few::from_slice(from.slots(op)), from.discardable_attrs(op));
+        let (slots, attrs) = (Few::from(from.slots(op)), from.discardable_attrs(op));
         let copy = self.create_bare(from.def(op), from.loc(op), operands, &from.types(from.results(op)), &slots);
         if !attrs.is_empty() {
             self.set_sorted_attrs(copy, attrs);
@@ -73,7 +73,7 @@ impl Body {
         let from = source.unwrap_or(self);
         map.values.extend(from.results(op).zip(self.results(copy)));
         copies.push((op, copy));
-        let (regions, inner) = (Few::from_slice(from.regions(op)), from.inner(op).cloned());
+        let (regions, inner) = (Few::from(from.regions(op)), from.inner(op).cloned());
         for original in regions {
             let region = self.add_region(copy);
             self.clone_blocks(source, original, region, None, map, copies);
@@ -97,7 +97,7 @@ impl Body {
             let block = self.create_block();
             self.move_block(block, region, before);
             map.blocks.insert(original, block);
-            for argument in Few::from_slice(source.unwrap_or(self).arguments(original)) {
+            for argument in Few::from(source.unwrap_or(self).arguments(original)) {
                 let (ty, loc) = (source.unwrap_or(self).ty(argument), source.unwrap_or(self).value_loc(argument));
                 map.values.entry(argument).or_insert_with(|| self.add_argument(block, ty, loc));
             }

@@ -16,7 +16,7 @@ pub use clone::CloneMap;
 use crate::{Attr, Few, HashMap, Loc, OpDef, Sym, Type};
 
 /// A table that in most functions has one entry.
-type OftenOne<T> = SmallVec<[T; 1]>;
+type OftenOne<T> = SmallVec<T, 1>;
 
 macro_rules! entities {
     ($($(#[$doc:meta])* $visibility:vis $name:ident => $data:ty: $table:ty,)*) => {$(
@@ -42,14 +42,14 @@ macro_rules! entities {
 
             #[inline]
             fn index(&self, id: $name) -> &$data {
-                &self[id.index()]
+                &self.as_slice()[id.index()]
             }
         }
 
         impl IndexMut<$name> for $table {
             #[inline]
             fn index_mut(&mut self, id: $name) -> &mut $data {
-                &mut self[id.index()]
+                &mut self.as_mut_slice()[id.index()]
             }
         }
     )*};
@@ -238,7 +238,7 @@ pub struct Body {
     shared_extra: Option<ExtraId>,
     slots: Vec<Option<Attr>>,
     values: Vec<ValueData>,
-    arguments: SmallVec<[ArgumentData; 2]>,
+    arguments: SmallVec<ArgumentData, 2>,
     /// The operands of all ops; `uses` runs in parallel.
     operands: Vec<Value>,
     uses: Vec<UseData>,

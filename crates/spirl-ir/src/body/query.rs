@@ -505,7 +505,7 @@ impl Body {
 impl Body {
     /// The ops in `regions` at any depth, each before those in it.
     pub fn walk_regions<'a>(&'a self, regions: &[Region]) -> impl Iterator<Item = Op> + use<'a> {
-        let push_blocks = move |pending: &mut smallvec::SmallVec<[Op; 8]>, regions: &[Region]| {
+        let push_blocks = move |pending: &mut smallvec::SmallVec<Op, 8>, regions: &[Region]| {
             for &region in regions.iter().rev() {
                 let blocks = successors(self.last_block(region), |&block| self.previous_block(block));
                 pending.extend(blocks.filter_map(|block| self.first_op(block)));

@@ -142,7 +142,7 @@ impl Printer<'_> {
             return self.put(&array.words[..]);
         }
         self.each(array.words.chunks(width.div_ceil(64) as usize), |p, words| {
-            let bytes: smallvec::SmallVec<[u8; 16]> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+            let bytes: smallvec::SmallVec<u8, 16> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
             p.element(Scalar::from_bits(array.element, Int::from_le_bytes(width, &bytes)), array.element);
         });
     }

@@ -77,5 +77,5 @@ fn shuffled_type(operands: &[Type], attr: &dyn Fn(&str) -> Option<Attr>) -> Resu
     if mask.is_empty() || mask.iter().any(|place| !(-1..count.saturating_mul(2)).contains(place)) {
         return Err("expected a mask of places in the two vectors".into());
     }
-    Ok([Type::vector(&[mask.len() as i64], source.element())][..].into())
+    Ok([Type::vector(&[mask.len() as i64], source.element())].into())
 }

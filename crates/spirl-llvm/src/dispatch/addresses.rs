@@ -106,11 +106,11 @@ pub fn resolve(k: &mut Kernel) {
             let (own, is_open) = (area_of(k, pointer), targets.is_empty());
             for area in (0..escapes.len()).filter(|&area| is_open && escapes[area] && own.is_none_or(|own| own == area))
             {
-                let target = Target { area, offset: 0, terms: [Term { stride: 1, count: 0 }][..].into(), run: None };
-                targets.push((target, [k.with(&llvm::SUB, pointer, base_address(area))][..].into()));
+                let target = Target { area, offset: 0, terms: [Term { stride: 1, count: 0 }].into(), run: None };
+                targets.push((target, [k.with(&llvm::SUB, pointer, base_address(area))].into()));
             }
             let zero = k.int(node.ty, 0);
-            let mut read = Few::from_elem(zero, access.count);
+            let mut read: Few<_> = std::iter::repeat_n(zero, access.count).collect();
             for (target, indices) in targets {
                 if access.values() > 0 && matches!(k.areas[target.area].storage, Storage::Push | Storage::Table(_)) {
                     continue;

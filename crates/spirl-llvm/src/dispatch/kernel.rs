@@ -313,7 +313,7 @@ impl Kernel {
     }
 
     pub fn replace(&mut self, old: Id, new: Id) {
-        self.nodes[old] = Node { kind: Kind::Same, args: [new][..].into(), ty: self[old].ty };
+        self.nodes[old] = Node { kind: Kind::Same, args: [new].into(), ty: self[old].ty };
     }
 
     pub fn constant_of(&self, id: Id) -> Option<Attr> {

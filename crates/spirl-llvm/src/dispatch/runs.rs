@@ -133,7 +133,7 @@ fn merge(k: &mut Kernel, run: &[Member]) -> (usize, [Id; 2]) {
     };
     let (is_store, mut target) = (lowest.action == Action::Store, target.clone());
     let &(place, position, anchor) = run.iter().min_by_key(|it| if is_store { !it.1 } else { it.1 }).unwrap_or(&run[0]);
-    let (kind, mut indices) = (run_of(&target), Few::from_slice(&k[anchor].args[lowest.values()..]));
+    let (kind, mut indices) = (run_of(&target), Few::from(&k[anchor].args[lowest.values()..]));
     let back = k.int(k[indices[0]].ty, if kind == Run::Elements { place - run[0].0 } else { 0 });
     let index = k.loose(Kind::Op(&llvm::SUB, None), &[indices[0], back], k[back].ty);
     indices[0] = index;

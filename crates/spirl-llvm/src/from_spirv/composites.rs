@@ -82,7 +82,7 @@ fn leaf_count(ty: Type) -> usize {
 fn elements(b: &mut Builder, value: Value) -> Few<Value> {
     match b.ty(value).element_count() {
         Some(count) => (0..count).map(|index| llvm::extract(b, value, &[index])).collect(),
-        None => [value][..].into(),
+        None => [value].into(),
     }
 }
 

@@ -90,7 +90,7 @@ fn flatten(b: &mut Builder, op: Op) -> Option<()> {
     let (entry, end, rest) = (b.entry(region)?, b.last_op(b.last_block(region)?)?, b.split_block(Position::Before(op)));
     b.move_blocks(region, b.region_of(here)?, Some(rest));
     b.inline_block(entry, Position::End(here), &[]);
-    let values = Few::from_slice(b.operands(end));
+    let values = Few::from(b.operands(end));
     b.before(end).branch(&spirv::BRANCH, &[], &[(rest, &values)]);
     b.erase(end);
     let results: Few<_> = b.results(op).map(|result| b.add_argument(rest, b.ty(result), b.loc)).collect();

@@ -25,7 +25,7 @@ pub(super) fn expand_atomics(b: &mut Builder, target: &TargetEnv, in_words: &[Ty
         let is_native =
             is_shared && crate::memref::is_native_atomic(view, target) && !(ty.is_float() && in_words.contains(&ty));
         let Some(kind) = view.attr("kind").and_then(AtomicKind::of).filter(|_| !is_native) else { continue };
-        let operands = Few::from_slice(b.operands(op));
+        let operands = Few::from(b.operands(op));
         let general = b.before(op).op(&memref::GENERIC_ATOMIC_RMW, &operands[1..], &[ty]);
         let block = b.block(b.regions(general)[0], &[ty]);
         b.detour(Position::End(block), |b| {

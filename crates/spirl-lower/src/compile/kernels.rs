@@ -133,7 +133,7 @@ pub(super) fn prepare(ir: &mut Body, target: &TargetEnv) -> Result<HashMap<Sym, 
 /// Makes each of the first `count` arguments that is a number a buffer of one, loaded at the start. Returns their types.
 fn box_scalars(body: &mut Body, count: usize) -> Few<Type> {
     let Some(entry) = body.first_block() else { return Few::new() };
-    let (arguments, mut b) = (Few::from_slice(&body.arguments(entry)[..count]), Builder::new(body, None));
+    let (arguments, mut b) = (Few::from(&body.arguments(entry)[..count]), Builder::new(body, None));
     b.seek(b.start(entry));
     for &argument in &arguments {
         let ty = b.ty(argument);

@@ -22,7 +22,7 @@ fn has_space(ty: Type) -> bool {
 /// Gives the attributions of a `gpu.func` that name no memory space the one of their kind.
 pub(super) fn place_attributions(b: &mut Builder) {
     let Some((function, entry)) = b.outer.filter(|owner| owner.is(&gpu::FUNC)).zip(b.first_block()) else { return };
-    let own = Few::from_slice(b.arguments(entry));
+    let own = Few::from(b.arguments(entry));
     for (attributions, space) in
         gpu::attributions_among(*function, &own).into_iter().zip([AddressSpace::Workgroup, AddressSpace::Private])
     {
@@ -106,7 +106,7 @@ fn writer(ir: &Body, memref: Value) -> Option<Op> {
 pub(super) fn dissolve_scopes(b: &mut Builder, _: &TargetEnv) -> Result {
     for op in ops_of(b, &[&memref::ALLOCA_SCOPE]) {
         let Some((block, end)) = b.entry_of(op, 0).and_then(|block| Some((block, b.last_op(block)?))) else { continue };
-        let results = Few::from_slice(b.operands(end));
+        let results = Few::from(b.operands(end));
         b.erase(end);
         b.inline_block(block, Position::Before(op), &[]);
         b.replace(op, &results);
@@ -121,7 +121,7 @@ pub(super) static IDLE_OPS: &[&OpDef] =
 /// A device cannot report a failed assertion, a binding settles alignment and aliasing, and a variable lasts to the end.
 pub(super) fn drop_idle_ops(b: &mut Builder, _: &TargetEnv) -> Result {
     for op in ops_of(b, IDLE_OPS) {
-        b.replace(op, &Few::from_slice(&b.operands(op)[..b.results(op).len()]));
+        b.replace(op, &Few::from(&b.operands(op)[..b.results(op).len()]));
     }
     Ok(())
 }

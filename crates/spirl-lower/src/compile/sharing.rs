@@ -65,7 +65,7 @@ pub(super) fn share(ir: &mut Body, owner: &OpRef, sites: &[(Op, Sites)]) {
         let mut b = Builder::new(body, Some(function));
         for (op, callee) in by_function[&function.id].iter().filter_map(|(op, formula)| Some((*op, callees[formula]?)))
         {
-            let operands = Few::from_slice(b.operands(op));
+            let operands = Few::from(b.operands(op));
             b.before(op).replace_with(op, &func::CALL, &operands, &[("callee", callee)]);
         }
     });
@@ -87,7 +87,7 @@ fn define(b: &mut Builder, block: Block, formula: &Formula, arity: usize) -> Att
     );
     let mut body = Builder { loc, ..Builder::new(b.inner_mut(function), None) };
     let entry = body.block(body.roots()[0], &inputs);
-    let arguments = Few::from_slice(body.arguments(entry));
+    let arguments = Few::from(body.arguments(entry));
     let result = body.append_to(entry).value_with(formula.def, &arguments, formula.result, &formula.attrs);
     body.op(&func::RETURN, &[result], &[]);
     Attr::symbol(name)

@@ -70,7 +70,7 @@ impl<S: Splitter> Walk<S> {
 
     fn region(&mut self, b: &mut Builder, region: Region, splits_entry: bool) -> Result {
         for (number, block) in b.reverse_post_order(region).into_iter().enumerate() {
-            let old = Few::from_slice(b.arguments(block));
+            let old = Few::from(b.arguments(block));
             if (number > 0 || splits_entry) && self.splits_any(b, old.iter().copied()) {
                 let (types, loc) = (flat_types(&self.splitter, &b.types(&old)), b.value_loc(old[0]));
                 let new: Vec<_> = types.into_iter().map(|ty| b.add_argument(block, ty, loc)).collect();
@@ -114,7 +114,7 @@ impl<S: Splitter> Walk<S> {
         if is_carrier {
             op = self.carrier(b, op)?;
         }
-        for region in Few::from_slice(b.regions(op)) {
+        for region in Few::from(b.regions(op)) {
             self.region(b, region, is_carrier)?;
         }
         if !is_carrier && self.splitter.rewrite(b.before(op), op)? {
@@ -139,9 +139,9 @@ impl<S: Splitter> Walk<S> {
             return Ok(op);
         }
         let (old, operands, attrs) =
-            (b.results(op).to_few(), Few::from_slice(b.operands(op)), b.attrs(op).collect::<Few<_>>());
+            (b.results(op).to_few(), Few::from(b.operands(op)), b.attrs(op).collect::<Few<_>>());
         let new = b.op_with(b.def(op), &operands, &flat_types(&self.splitter, &b.types(&old)), &attrs);
-        for (index, region) in Few::from_slice(b.regions(op)).into_iter().enumerate() {
+        for (index, region) in Few::from(b.regions(op)).into_iter().enumerate() {
             let home = b.regions(new).get(index).copied().unwrap_or_else(|| b.add_region(new));
             b.move_blocks(region, home, None);
         }

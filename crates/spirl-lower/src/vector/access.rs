@@ -38,7 +38,7 @@ fn whole(cv: &mut Cv, op: OpRef, place: &Place, ty: Type) -> Option<(Value, Attr
         // Unless it is told, OpenCL takes a vector to be aligned to its size.
         let bytes = Attr::i32(buffer.unit.storage_width() as i32 / 8);
         let flags = MemoryAccess::Aligned.0 | if attrs.is_empty() { 0 } else { MemoryAccess::Nontemporal.0 };
-        attrs = Few::from_slice(&[("memory_access", MemoryAccess(flags).attr()), ("alignment", bytes)]);
+        attrs = Few::from(&[("memory_access", MemoryAccess(flags).attr()), ("alignment", bytes)]);
     }
     let first = place.unit(cv, place.index);
     Some((cv.value(&spirv::BITCAST, &[first], pointer(ty, buffer.class)), attrs))

@@ -114,7 +114,7 @@ fn broadcast(cv: &mut Cv, op: OpRef) -> Converted {
     if cv.ty(source) == ty {
         cv.replace(op, &[source])
     } else {
-        construct(cv, op, &Few::from_elem(source, shape::count(ty)))
+        construct(cv, op, &std::iter::repeat_n(source, shape::count(ty)).collect::<Few<_>>())
     }
 }
 

@@ -63,7 +63,7 @@ fn sum(cv: &mut Cv, op: OpRef) -> Converted {
     if cv.ty(total).is_vector() {
         let factors = match op.ir.defined_by(op.operand(0), &arith::MULF) {
             Some(product) => cv.operands(op.with(product))?,
-            None => [total, constant(cv, Attr::splat_of(cv.ty(total), 1))][..].into(),
+            None => [total, constant(cv, Attr::splat_of(cv.ty(total), 1))].into(),
         };
         total = cv.value(&spirv::DOT, &factors, ty);
     }

@@ -41,7 +41,7 @@ impl Dispatch {
 
     /// The value of a built-in for `it`: three numbers, or one.
     pub(super) fn built_in(&self, which: BuiltIn, it: &Invocation) -> Ran<Few<u32>> {
-        let one = |number| Ok([number][..].into());
+        let one = |number| Ok([number].into());
         Ok(match which {
             BuiltIn::LocalInvocationId => it.local,
             BuiltIn::WorkgroupId => it.group,

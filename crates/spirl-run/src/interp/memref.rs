@@ -254,7 +254,7 @@ fn collapse(cx: &mut Cx) -> Ran {
 
 fn expand(cx: &mut Cx) -> Ran {
     let (view, sizes) = (cx.operand(0).view()?, mixed(cx, &memref::output_shape(cx.op))?);
-    let mut strides = Few::from_elem(1, sizes.len());
+    let mut strides: Few<_> = std::iter::repeat_n(1, sizes.len()).collect();
     for (group, &stride) in memref::groups(cx.op).iter().zip(&view.strides) {
         group.iter().rev().fold(stride, |stride, &dim| {
             strides[dim] = stride;

@@ -274,12 +274,12 @@ fn is_on(cx: &Cx, lane: usize) -> Ran<bool> {
 
 fn compacted(cx: &Cx, lane: usize, _: &[i64]) -> Ran<Option<Few<i64>>> {
     let before = (0..lane).try_fold(0, |count, lane| Ok(count + i64::from(is_on(cx, lane)?)))?;
-    Ok(is_on(cx, lane)?.then(|| [before][..].into()))
+    Ok(is_on(cx, lane)?.then(|| [before].into()))
 }
 
 fn indexed(cx: &Cx, lane: usize, _: &[i64]) -> Ran<Option<Few<i64>>> {
     is_on(cx, lane)?
-        .then(|| cx.get(cx.op.group("indices")[0]).lane(lane).number().map(|offset| [offset][..].into()))
+        .then(|| cx.get(cx.op.group("indices")[0]).lane(lane).number().map(|offset| [offset].into()))
         .transpose()
 }
 

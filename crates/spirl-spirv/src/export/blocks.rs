@@ -72,7 +72,7 @@ impl Function<'_, '_> {
 
     /// The blocks of `region`, each after those that dominate it and a construct's merge after the construct.
     /// What only the blocks in `last` lead to comes last, and the first of those at the very end.
-    fn order(&mut self, region: Region, last: &[Block]) -> SmallVec<[Block; 8]> {
+    fn order(&mut self, region: Region, last: &[Block]) -> SmallVec<Block, 8> {
         let (ir, mut order) = (self.ir, SmallVec::new());
         let is_empty =
             |block| ir.branches_to(block).is_empty() && ir.first_op(block).is_some_and(|op| ir.is(op, &UNREACHABLE));
@@ -91,15 +91,15 @@ impl Function<'_, '_> {
             self.post_order(block, &mut unreached);
             unreached[start..].reverse();
         }
-        order.insert_from_slice(at, &unreached);
+        order.insert_from_slice_copy(at, &unreached);
         order
     }
 
-    fn post_order(&mut self, root: Block, out: &mut SmallVec<[Block; 8]>) {
+    fn post_order(&mut self, root: Block, out: &mut SmallVec<Block, 8>) {
         let ir = self.ir;
         let next = |block| marked_merge(ir, block).into_iter().chain(ir.block_successors(block).iter().rev().copied());
         let mut enter = |block: Block| !std::mem::replace(&mut self.flow.is_ordered[block.index()], true);
-        let mut stack: SmallVec<[_; 8]> = enter(root).then(|| (root, next(root))).into_iter().collect();
+        let mut stack: SmallVec<_, 8> = enter(root).then(|| (root, next(root))).into_iter().collect();
         while let Some((block, successors)) = stack.last_mut() {
             match successors.find(|&successor| enter(successor)) {
                 Some(successor) => stack.push((successor, next(successor))),
@@ -198,8 +198,7 @@ impl Function<'_, '_> {
         let items = op.attr("loop_control").into_iter().chain(parameters.iter().copied()).map(Item::Attr);
         let pieces = operands::write(&[(Kind::Enum(LoopControl::KIND), Count::One)], items);
         let pieces = pieces.map_err(|complaint| op.error(format_args!("control {complaint}")))?;
-        let mut merge =
-            Merge { opcode: opcode::LoopMerge, operands: Words::from_slice(&[merge_label, self.label(target)]) };
+        let mut merge = Merge { opcode: opcode::LoopMerge, operands: Words::from(&[merge_label, self.label(target)]) };
         self.module.push_pieces(&mut merge.operands, merge.opcode, &pieces, |_, _| 0)?;
         self.start(header, true)?;
         // The back edge has to reach the block with the merge instruction, which has to end in a plain branch.
@@ -293,7 +292,7 @@ impl Function<'_, '_> {
         if op.is(&BRANCH) {
             return self.emit(opcode::Branch, labels);
         }
-        let mut words = Words::from_slice(&[self.id(op.operand(0)), labels[0]]);
+        let mut words = Words::from(&[self.id(op.operand(0)), labels[0]]);
         if op.is(&BRANCH_CONDITIONAL) {
             let weights = op.ir.slots(op.id)[0].and_then(Attr::as_array).unwrap_or_default();
             words.extend(
@@ -336,7 +335,7 @@ impl Function<'_, '_> {
         let (ir, start) = (self.ir, self.flow.edges.partition_point(|edge| edge.target < block));
         let edges = start..self.flow.edges.partition_point(|edge| edge.target <= block);
         for (position, &argument) in ir.arguments(block).iter().enumerate() {
-            let mut words = Words::from_slice(&[self.module.type_id(ir.ty(argument))?, self.id(argument)]);
+            let mut words = Words::from(&[self.module.type_id(ir.ty(argument))?, self.id(argument)]);
             for index in edges.clone() {
                 let edge = self.flow.edges[index];
                 let value = match edge.values {
@@ -356,5 +355,5 @@ impl Function<'_, '_> {
 
 fn selection_merge(op: OpRef, label: u32) -> Merge {
     let control = SelectionControl::of(op.ir.slots(op.id)[0]).map_or(0, |control| control.0);
-    Merge { opcode: opcode::SelectionMerge, operands: Words::from_slice(&[label, control]) }
+    Merge { opcode: opcode::SelectionMerge, operands: Words::from(&[label, control]) }
 }

@@ -10,7 +10,7 @@ use crate::*;
 pub(super) fn number_words(bits: &Int, ty: Type) -> Words {
     let is_signed = types::literal_type(ty).as_integer().is_some_and(|(_, sign)| sign == Signedness::Signed);
     if bits.width() <= 32 {
-        return Words::from_slice(&[if is_signed { bits.low_i64() as u32 } else { bits.low_u64() as u32 }]);
+        return Words::from(&[if is_signed { bits.low_i64() as u32 } else { bits.low_u64() as u32 }]);
     }
     let (count, mut bytes) = (bits.width().div_ceil(32), Vec::new());
     bits.resize(count * 32, is_signed).write_le_bytes(count as usize * 4, &mut bytes);
@@ -50,8 +50,8 @@ impl Exporter<'_> {
     }
 
     pub(super) fn unique_value(&mut self, opcode: u32, ty: Type, operands: &[u32]) -> Result<u32> {
-        let mut words = Words::from_slice(&[self.type_id(ty)?]);
-        words.extend_from_slice(operands);
+        let mut words = Words::from(&[self.type_id(ty)?]);
+        words.extend(operands);
         Ok(self.unique(opcode, 1, &words, None)?.0)
     }
 
@@ -92,7 +92,7 @@ impl Exporter<'_> {
                     .ok_or_else(|| self.error("cannot replicate a scalar"))?;
                 let is_whole = ops::constants::spells(replicated.0, part);
                 let part = self.constant_id(if is_whole { replicated.0 } else { value }, part)?;
-                return Ok((opcode::ConstantCompositeReplicateEXT, Words::from_slice(&[part])));
+                return Ok((opcode::ConstantCompositeReplicateEXT, Words::from(&[part])));
             }
             _ => return Err(self.error(format_args!("cannot serialize attribute: {value}"))),
         };

@@ -91,7 +91,7 @@ impl Exporter<'_> {
             }
         }
         let fields =
-            |item: Attr| item.downcast::<Record>().map_or(Few::from_slice(&[item]), |record| record.values().collect());
+            |item: Attr| item.downcast::<Record>().map_or(Few::from(&[item]), |record| record.values().collect());
         Ok(items.iter().copied().flat_map(fields).collect())
     }
 }

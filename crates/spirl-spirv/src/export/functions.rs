@@ -370,7 +370,7 @@ impl Function<'_, '_> {
             Some(result) => (op.ty(result), self.id(result)),
             None => (Type::NONE, self.module.new_id()),
         };
-        let mut words = Words::from_slice(&[self.module.type_id(ty)?, id, self.module.attr_id(callee)?]);
+        let mut words = Words::from(&[self.module.type_id(ty)?, id, self.module.attr_id(callee)?]);
         words.extend(op.operands().iter().map(|&argument| self.id(argument)));
         self.emit(opcode::FunctionCall, &words)?;
         self.annotate(op, id)

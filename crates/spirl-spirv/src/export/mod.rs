@@ -89,7 +89,7 @@ enum Section {
 
 const MOST_OPERANDS: usize = u16::MAX as usize - 1;
 
-type Words = SmallVec<[u32; 16]>;
+type Words = SmallVec<u32, 16>;
 
 struct Exporter<'a> {
     module: &'a OpRef<'a>,
@@ -181,12 +181,12 @@ impl<'a> Exporter<'a> {
 
     /// The id of the global instruction with these operands, which is written only once. Its id goes at `id_at`.
     fn unique(&mut self, opcode: u32, id_at: usize, operands: &[u32], apart: Option<Type>) -> Result<(u32, bool)> {
-        let mut key = (Words::from_slice(operands), apart);
+        let mut key = (Words::from(operands), apart);
         key.0.push(opcode);
         if let Some(&id) = self.unique.get(&key) {
             return Ok((id, false));
         }
-        let (id, mut words) = (self.new_id(), Words::from_slice(operands));
+        let (id, mut words) = (self.new_id(), Words::from(operands));
         self.unique.insert(key, id);
         words.insert(id_at, id);
         self.emit(Section::Globals, opcode, &words).map(|()| (id, true))
@@ -203,7 +203,7 @@ impl<'a> Exporter<'a> {
 
     /// Writes an instruction whose last operand is a string.
     fn emit_text(&mut self, section: Section, opcode: u32, operands: &[u32], text: &[u8]) -> Result {
-        let mut words = Words::from_slice(operands);
+        let mut words = Words::from(operands);
         self.push_string(&mut words, text)?;
         self.emit(section, opcode, &words)
     }

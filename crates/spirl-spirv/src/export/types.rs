@@ -124,7 +124,7 @@ impl Exporter<'_> {
     }
 
     fn type_instruction(&mut self, ty: Type) -> Result<(u32, Words)> {
-        let with = |opcode, operands: &[u32]| Ok((opcode, Words::from_slice(operands)));
+        let with = |opcode, operands: &[u32]| Ok((opcode, Words::from(operands)));
         match ty.kind() {
             TypeKind::None => with(opcode::TypeVoid, &[]),
             TypeKind::Integer(1, _) => with(opcode::TypeBool, &[]),
@@ -167,7 +167,7 @@ impl Exporter<'_> {
                 Ok((opcode::TypeCooperativeMatrixKHR, std::iter::once(element).chain(rest).collect::<Result<_>>()?))
             }
             _ if let Some(it) = ty.downcast::<TensorArmType>() => {
-                let mut operands = Words::from_slice(&[self.type_id(it.element)?]);
+                let mut operands = Words::from(&[self.type_id(it.element)?]);
                 if let Some(shape) = &it.shape {
                     operands.push(self.word_id(shape.len() as u32)?);
                 }

@@ -33,7 +33,7 @@ pub enum Read {
     Id(u32),
 }
 
-pub type Pieces = SmallVec<[Piece; 8]>;
+pub type Pieces = SmallVec<Piece, 8>;
 
 /// The operands of `row`. Those of an extended instruction follow from its set and number, and else are all ids.
 pub fn of_instruction(row: &'static Row, set: Option<Sym>, number: Option<u32>) -> Cow<'static, [(Kind, Count)]> {
@@ -115,7 +115,7 @@ fn write_one(kind: Kind, items: &mut Peekable<impl Iterator<Item = Item>>, out: 
 }
 
 /// The operands in all of `words`.
-pub fn read(operands: &[(Kind, Count)], mut words: &[u32]) -> Result<SmallVec<[Read; 8]>, String> {
+pub fn read(operands: &[(Kind, Count)], mut words: &[u32]) -> Result<SmallVec<Read, 8>, String> {
     let mut out = SmallVec::new();
     read_some(operands, &mut words, &mut out)?;
     if words.is_empty() { Ok(out) } else { Err("has too many operands".into()) }
@@ -125,12 +125,12 @@ pub fn read(operands: &[(Kind, Count)], mut words: &[u32]) -> Result<SmallVec<[R
 pub fn read_string(words: &mut &[u32]) -> Result<Sym, String> {
     let mut bytes = words.iter().flat_map(|word| word.to_le_bytes());
     let length = bytes.clone().position(|byte| byte == 0).ok_or("has a string without an end")?;
-    let text = Sym::from_bytes(&bytes.by_ref().take(length).collect::<SmallVec<[u8; 64]>>());
+    let text = Sym::from_bytes(&bytes.by_ref().take(length).collect::<SmallVec<u8, 64>>());
     *words = &words[length / 4 + 1..];
     Ok(text)
 }
 
-fn read_some(operands: &[(Kind, Count)], words: &mut &[u32], out: &mut SmallVec<[Read; 8]>) -> Result<(), String> {
+fn read_some(operands: &[(Kind, Count)], words: &mut &[u32], out: &mut SmallVec<Read, 8>) -> Result<(), String> {
     for &(kind, count) in operands {
         let mut is_due = count == Count::One || !words.is_empty();
         while is_due {
@@ -141,7 +141,7 @@ fn read_some(operands: &[(Kind, Count)], words: &mut &[u32], out: &mut SmallVec<
     Ok(())
 }
 
-fn read_one(kind: Kind, words: &mut &[u32], out: &mut SmallVec<[Read; 8]>) -> Result<(), String> {
+fn read_one(kind: Kind, words: &mut &[u32], out: &mut SmallVec<Read, 8>) -> Result<(), String> {
     let mut word = || words.split_off_first().copied().ok_or("has too few operands");
     match kind {
         Kind::Id | Kind::IdOf(_) => out.push(Read::Id(word()?)),

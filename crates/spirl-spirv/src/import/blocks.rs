@@ -232,13 +232,13 @@ impl<'g> Assembly<'_, 'g> {
         }
         let selector: Few<_> = match it.end.opcode() {
             opcode::Branch => Few::new(),
-            _ => [self.code.value(it.end.operands[0], it.end)?][..].into(),
+            _ => [self.code.value(it.end.operands[0], it.end)?].into(),
         };
         // The cases of a switch that share a block share the values that they pass.
         let mut distinct = it.successors.clone();
         distinct.sort_unstable();
         distinct.dedup();
-        let mut edges = Few::from_elem(None, distinct.len());
+        let mut edges: Few<_> = std::iter::repeat_n(None, distinct.len()).collect();
         let position = |next| distinct.partition_point(|&other| other < next);
         for &next in &it.successors {
             if edges[position(next)].is_none() {

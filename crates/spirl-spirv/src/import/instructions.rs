@@ -336,7 +336,7 @@ impl<'a, 'g> Code<'a, 'g> {
             words = &words[1..];
             match step {
                 Step::Value => ids.push(word),
-                Step::Values => (ids.extend_from_slice(all), words = &[]).1,
+                Step::Values => (ids.extend(all), words = &[]).1,
                 Step::Integers(at) => (slots[at], words) = (Some(words_attr(all.iter().map(|&word| word as i32))), &[]),
                 Step::Constant(at, kind) => slots[at] = Some(constant(kind.def, word)?),
                 Step::Enum(at, kind) => *slots.get_mut(at)? = Some(case(kind.def, word)?),

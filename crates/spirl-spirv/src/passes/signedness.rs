@@ -29,7 +29,7 @@ fn unify(context: &Context, b: &mut Builder, op: Op) -> Option<()> {
     require!(Instruction::of(own)?.steps.as_deref()?.iter().all(|step| matches!(step, Step::Value | Step::Values)));
     let (first_new, ty) = (b.op_limit(), b.ty(b.results(op).get(0)?));
     let operands: Few<_> =
-        Few::from_slice(b.operands(op)).into_iter().map(|it| bitcast(b, it, signless(b.ir.ty(it)))).collect();
+        Few::from(b.operands(op)).into_iter().map(|it| bitcast(b, it, signless(b.ir.ty(it)))).collect();
     let new = b.op(own, &operands, &[signless(ty)]);
     if verify::verify_alone(context, b.view(new)).is_err() {
         b.ops_since(first_new).rev().for_each(|op| b.erase(op));

@@ -190,7 +190,7 @@ impl<'k> Kernel<'k> {
     #[track_caller]
     fn region(self, op: Op, index: usize, arguments: &[Type], fill: impl FnOnce(&[ir::Value]) -> Option<ir::Value>) {
         let block = self.emit(|b| b.block(b.regions(op)[index], arguments));
-        let arguments = self.emit(|b| Few::from_slice(b.arguments(block)));
+        let arguments = self.emit(|b| Few::from(b.arguments(block)));
         let outer = std::mem::replace(&mut self.state.borrow_mut().block, block);
         let result = fill(&arguments);
         self.emit(|b| b.op(&scf::YIELD, result.as_slice(), &[]));

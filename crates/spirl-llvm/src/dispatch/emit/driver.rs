@@ -126,7 +126,7 @@ fn find_buffer<'c>(dispatch: Expr<'c>, place: [u32; 2]) -> [Expr<'c>; 2] {
         let field = |offset, ty| all.offset(state[0] * buffer::BYTES).after(offset).load(ty);
         let is_it = field(buffer::SET, Type::I32).eq(place[0]) & field(buffer::BINDING, Type::I32).eq(place[1]);
         let [data, size] = [field(buffer::DATA, pointer), field(buffer::SIZE, Type::I64)];
-        Few::from_slice(&[state[0] + 1, is_it.select(data, state[1]), is_it.select(size, state[2])])
+        Few::from(&[state[0] + 1, is_it.select(data, state[1]), is_it.select(size, state[2])])
     };
     let found =
         code.repeat(&[count.like(0), code.address_of(ZEROS), count.like(0)], |state| state[0].below(count), step);
@@ -168,8 +168,7 @@ fn workgroups<'c>(job: Job<'c>, x: &[Expr<'c>]) -> (u64, u64) {
         };
         let ids = [x_id, y_id, z_id].map(|id| id.resize(Type::I32, false));
         let given = (0..3).flat_map(|at| [(Input::Group(at), ids[at]), (Input::Groups(at), groups[at])]);
-        e.inputs =
-            given.chain([(Input::FirstGroup, ids[0])]).map(|(input, value)| (input, [value][..].into())).collect();
+        e.inputs = given.chain([(Input::FirstGroup, ids[0])]).map(|(input, value)| (input, [value].into())).collect();
         e.clear_shared();
         frames = e.gangs(x[4], count.resize(Type::I32, false));
         let (next, is_row_done) = (x_id + count, (x_id + count).eq(across));

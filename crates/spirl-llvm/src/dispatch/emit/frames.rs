@@ -65,8 +65,7 @@ impl Flow {
 
     fn repeat(&self, b: &mut Builder, value: Value) -> Value {
         let Some(op) = b.defining_op(value).filter(|_| !self.is_outside(b, value)) else { return value };
-        let operands: Few<_> =
-            Few::from_slice(b.operands(op)).into_iter().map(|operand| self.repeat(b, operand)).collect();
+        let operands: Few<_> = Few::from(b.operands(op)).into_iter().map(|operand| self.repeat(b, operand)).collect();
         let copy = b.clone_without_regions(None, op, &operands);
         b.place(copy);
         b.result(copy, 0)

@@ -30,12 +30,8 @@ impl<'c> Emitter<'c> {
         }
         self.mask = inside.resize(Type::I32, true);
         let lanes = (0..gang.rows()).map(|row| index.like(row * gang.width)).collect();
-        let own = [
-            (Input::Gang, [index][..].into()),
-            (Input::Column, [column][..].into()),
-            (Input::Row, rows),
-            (Input::Lane, lanes),
-        ];
+        let own =
+            [(Input::Gang, [index].into()), (Input::Column, [column].into()), (Input::Row, rows), (Input::Lane, lanes)];
         self.inputs.extend(own);
     }
 

@@ -116,11 +116,11 @@ impl<'c> Emitter<'c> {
 
     fn held(&self, id: Id) -> Held<'c> {
         if let Some(lone) = &self.lone {
-            return [lone.values[&id]][..].into();
+            return [lone.values[&id]].into();
         }
         match &self.job.kernel[id].kind {
-            Kind::Constant(value) => [self.code.constant(*value)][..].into(),
-            Kind::Size(area) => [self.memory_of(*area).size][..].into(),
+            Kind::Constant(value) => [self.code.constant(*value)].into(),
+            Kind::Size(area) => [self.memory_of(*area).size].into(),
             Kind::Input(input) => {
                 self.inputs.iter().filter(|own| own.0 == *input).flat_map(|own| own.1.clone()).collect()
             }
@@ -159,10 +159,11 @@ impl<'c> Emitter<'c> {
             // The scalar is that of the first lane of the row.
             Some(count) if let Some(lone) = self.lone.as_ref().filter(|_| stride != 0) => {
                 let own = self.scalar(id, 0);
-                Few::from_elem(own - (lone.lane % self.job.gang.width).resize(own.ty(), false) * stride, count)
+                std::iter::repeat_n(own - (lone.lane % self.job.gang.width).resize(own.ty(), false) * stride, count)
+                    .collect()
             }
             Some(count) => (0..count).map(|row| self.scalar(id, row)).collect(),
-            None => [self.vector(id)][..].into(),
+            None => [self.vector(id)].into(),
         }
     }
 
@@ -170,10 +171,10 @@ impl<'c> Emitter<'c> {
     fn fitted(&self, held: Held<'c>, id: Id) -> Held<'c> {
         match self.scalars(self.shape(id)) {
             _ if let Some(lone) = self.lone.as_ref().filter(|_| held[0].ty().is_vector()) => {
-                [held[0].element_at(lone.lane)][..].into()
+                [held[0].element_at(lone.lane)].into()
             }
             Some(count) => (0..count).map(|row| held[row % held.len()]).collect(),
-            None => [self.spread(&held, 0)][..].into(),
+            None => [self.spread(&held, 0)].into(),
         }
     }
 
@@ -198,12 +199,12 @@ impl<'c> Emitter<'c> {
             &Kind::Part(index) => self.fitted(self.parts[&node.args[0]][index].clone(), id),
             &Kind::Reduce(reduction) => {
                 let result = self.reduction(reduction, self.vector(node.args[0]));
-                self.fitted([result][..].into(), id)
+                self.fitted([result].into(), id)
             }
-            Kind::Shuffle => self.fitted([self.shuffle(node.args[0], node.args[1])][..].into(), id),
+            Kind::Shuffle => self.fitted([self.shuffle(node.args[0], node.args[1])].into(), id),
             Kind::Ballot => {
                 let votes = (self.vector(node.args[0]) & self.running()).packed().resize(Type::I64, false);
-                self.fitted([votes][..].into(), id)
+                self.fitted([votes].into(), id)
             }
             Kind::Barrier => return self.barrier(),
             Kind::Fence => return self.code.fence(),

@@ -73,7 +73,7 @@ fn remainder<'c>(dividend: Expr<'c>, divisor: Expr<'c>) -> Expr<'c> {
     let step = |state: &[Expr<'c>]| {
         let (grows, shrinks) = (state[0].ge(state[1] * HUGE), is_far(state[0]));
         let x = state[0].unless(shrinks & !grows, rest_of(state[0], state[1]));
-        Few::from_slice(&[x, (grows & shrinks).select(state[1] * (HUGE / 4), y)])
+        Few::from(&[x, (grows & shrinks).select(state[1] * (HUGE / 4), y)])
     };
     let reduced = || code.repeat(&[x, y], |state| is_far(state[0]).any(), step)[0];
     let x = code.either(!x.ge(y * HUGE).any(), Odds::Likely, || x, reduced);

@@ -33,7 +33,7 @@ impl<'c> Request<'_, 'c> {
 
     pub fn load_private(&self) -> Few<Expr<'c>> {
         if self.item.bytes() > self.area().size {
-            return Few::from_elem(self.e.code.int(self.e.wide(self.item.ty), 0), self.item.count);
+            return std::iter::repeat_n(self.e.code.int(self.e.wide(self.item.ty), 0), self.item.count).collect();
         }
         let vectors: Few<_> = match self.private_vectors() {
             Some((addresses, fits)) => {

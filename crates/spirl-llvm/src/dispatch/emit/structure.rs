@@ -29,7 +29,7 @@ impl<'c> Values<'c> for () {
 
 impl<'c> Values<'c> for Expr<'c> {
     fn list(self) -> Few<Self> {
-        [self][..].into()
+        [self].into()
     }
 
     fn of(list: Few<Self>) -> Self {

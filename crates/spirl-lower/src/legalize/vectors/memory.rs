@@ -27,8 +27,7 @@ impl Cell {
         match (self.is_touched(b), self.condition) {
             (Some(false), _) => otherwise(b),
             (None, Some(condition)) => {
-                let choice =
-                    scf::build_if(b, condition, &[ty], |b| [load(b)][..].into(), |b| [otherwise(b)][..].into());
+                let choice = scf::build_if(b, condition, &[ty], |b| [load(b)].into(), |b| [otherwise(b)].into());
                 b.result(choice, 0)
             }
             _ => load(b),
@@ -100,7 +99,7 @@ impl Unroller {
             });
             let next = if is_packed { count.plus(b, step) } else { step };
             let (distance, mut indices) =
-                (if is_packed { std::mem::replace(&mut count, next) } else { step }, Few::from_slice(start));
+                (if is_packed { std::mem::replace(&mut count, next) } else { step }, Few::from(start));
             indices.last_mut().into_iter().for_each(|last| *last = offset(b, *last, distance));
             Cell { indices, condition: None }
         };
@@ -127,7 +126,7 @@ impl Unroller {
         let fits = ty.element() == element.element() && ty.dims().ends_with(element.dims());
         ensure!(fits, view, "cannot move {ty} to or from elements of type {element}");
         let shape = &ty.dims()[..shape::rank(ty) - shape::rank(element)];
-        let start = Few::from_slice(b.group(op, if named(b, op, "offsets").is_some() { "offsets" } else { "indices" }));
+        let start = Few::from(b.group(op, if named(b, op, "offsets").is_some() { "offsets" } else { "indices" }));
         let (mut cells, order) =
             if [&vector::GATHER, &vector::SCATTER, &vector::EXPAND_LOAD, &vector::COMPRESS_STORE].contains(&def) {
                 (self.scattered_cells(b, op, &start[..shape::rank(b.ty(base))]), (0..shape.len()).collect())
@@ -180,7 +179,7 @@ impl Unroller {
             return Ok(false);
         }
         let end = scf::terminator(b, op, 0);
-        for (result, given) in b.results(op).zip(Few::from_slice(b.operands(end))) {
+        for (result, given) in b.results(op).zip(Few::from(b.operands(end))) {
             let mut elements = self.elements(b, given).to_vec();
             if let (None, &[passthru]) = (inner, b.group(op, "passthru")) {
                 let [mask, on, off] = [b.operand(op, 0), given, passthru].map(|vector| self.scalars(b, vector));

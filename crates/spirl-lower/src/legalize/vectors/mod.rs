@@ -205,7 +205,7 @@ impl Unroller {
 
     /// Repeats `op` on each piece of its vectors.
     fn piecewise(&mut self, b: &mut Builder, op: Op) {
-        let (ty, operands, results) = (b.result_type(op), Few::from_slice(b.operands(op)), b.results(op).to_few());
+        let (ty, operands, results) = (b.result_type(op), Few::from(b.operands(op)), b.results(op).to_few());
         let vectors = b.types(operands.iter().chain(&results).copied()).into_iter().filter(|ty| ty.is_vector());
         let width = vectors
             .map(|ty| self.extent.piece_width(ty))

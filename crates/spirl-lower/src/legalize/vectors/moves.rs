@@ -54,7 +54,7 @@ fn overwrite(b: &mut Builder, old: &mut [Element], new: &[Element], condition: O
 fn create_mask(b: &mut Builder, op: Op) -> Vec<Element> {
     let shape = if b.result_type(op).dims().is_empty() { &[1] } else { b.result_type(op).dims() };
     let mut bits = vec![None];
-    for (bound, &size) in Few::from_slice(b.operands(op)).into_iter().zip(shape) {
+    for (bound, &size) in Few::from(b.operands(op)).into_iter().zip(shape) {
         let row: Vec<_> = (0..size).map(|index| compare(b, IntPredicate::Slt, index, bound)).collect();
         let pairs = bits.iter().flat_map(|&outer| row.iter().map(move |&inner| (outer, inner)));
         bits = pairs.map(|(outer, inner)| both(b, outer, Some(inner))).collect();

@@ -27,7 +27,7 @@ pub(in crate::legalize) fn reshape(b: &mut Builder, buffer: Value, shape: &[i64]
     let strides = (1..=shape.len()).map(|inner| Mixed::Static(vector::shape::product(&shape[inner..]))).collect();
     let sizes = shape.iter().map(|&size| Mixed::Static(if size == DYNAMIC { i32::MAX.into() } else { size })).collect();
     let ty = layout::relaid(b.ty(buffer), shape, None);
-    Slice { offsets: [Mixed::Static(0)][..].into(), sizes, strides }.build(b, &memref::REINTERPRET_CAST, buffer, ty)
+    Slice { offsets: [Mixed::Static(0)].into(), sizes, strides }.build(b, &memref::REINTERPRET_CAST, buffer, ty)
 }
 
 /// Runs `access` on the one of `choices` that has this number.
@@ -108,7 +108,7 @@ impl Folder<'_> {
         let position = position.value(b);
         self.on_buffer(b, view, &[ty], &|b, buffer| {
             let row = row(b, buffer);
-            [memref::load(b, row, &[position])][..].into()
+            [memref::load(b, row, &[position])].into()
         })
     }
 
@@ -150,7 +150,7 @@ impl Folder<'_> {
 
     /// Writes `op`, which takes a view, on the buffer of that, if it is an op that can be.
     pub(super) fn access(&self, b: &mut Builder, op: Op) -> Result<bool> {
-        let (def, operands) = (b.def(op), Few::from_slice(b.operands(op)));
+        let (def, operands) = (b.def(op), Few::from(b.operands(op)));
         let place = match def {
             _ if [&memref::LOAD, &memref::GENERIC_ATOMIC_RMW, &memref::DEALLOC, &gpu::MMA_LOAD].contains(&def) => 0,
             _ if [&memref::STORE, &memref::ATOMIC_RMW, &gpu::MMA_STORE].contains(&def) => 1,
@@ -159,7 +159,7 @@ impl Folder<'_> {
         let Some(view) = self.views.get(&operands[place]) else { return Ok(false) };
         let indices: Few<_> = operands[place + 1..].iter().copied().map(Mixed::Dynamic).collect();
         let results = match view.buffer {
-            Buffer::Bytes(..) if *def == memref::LOAD => [self.load(b, view, &indices)?][..].into(),
+            Buffer::Bytes(..) if *def == memref::LOAD => [self.load(b, view, &indices)?].into(),
             Buffer::Bytes(..) if *def == memref::STORE => {
                 self.store(b, operands[0], view, &indices).map(|()| Few::new())?
             }

@@ -29,7 +29,7 @@ pub(super) struct View {
 
 /// The strides of dimensions of these sizes that lie one inside the other, the innermost `stride` apart.
 fn nested_strides(b: &mut Builder, sizes: &[Mixed], stride: Mixed) -> Few<Mixed> {
-    let mut strides = Few::from_elem(stride, sizes.len());
+    let mut strides: Few<_> = std::iter::repeat_n(stride, sizes.len()).collect();
     (1..sizes.len()).rev().for_each(|inner| strides[inner - 1] = strides[inner].times(b, sizes[inner]));
     strides
 }

@@ -43,7 +43,7 @@ pub fn fold(b: &mut Builder) -> Result {
 /// As [`fold`], for the memrefs whose types are `wanted`. That must follow from their elements alone.
 pub(super) fn fold_only(b: &mut Builder, wanted: &dyn Fn(Type) -> bool) -> Result {
     for op in b.walk().filter(|&op| b.is(op, &memref::DISTINCT_OBJECTS)).collect::<Vec<_>>() {
-        b.replace(op, &Few::from_slice(b.operands(op)));
+        b.replace(op, &Few::from(b.operands(op)));
     }
     let carried = Carried::gather(b, wanted)?;
     split::run(b, Folder { views: HashMap::new(), carried, wanted })
