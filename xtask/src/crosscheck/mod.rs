@@ -15,10 +15,21 @@ use spirl_differential::{Case, Outcome, random, sweeps};
 
 use crate::Result;
 
-/// The devices that run each portable kernel.
-const DEVICES: [Device; 2] = [Device::Vulkan, Device::Cpu];
+/// The stages of spirl, and the names of the outside judges that are asked.
+struct Court {
+    stages: Stages,
+    judges: Vec<String>,
+}
 
-type Judge = fn(&Stages, &Case) -> Outcome<Passed>;
+const JUDGES: [&str; 4] = ["spirv-val", "vulkan", "cpu", "mlir-runner"];
+
+impl Court {
+    fn asks(&self, judge: &str) -> bool {
+        self.judges.iter().any(|name| name == judge)
+    }
+}
+
+type Judge = fn(&Court, &Case) -> Outcome<Passed>;
 
 /// One way to check generated kernels.
 struct Round {
@@ -36,14 +47,14 @@ const ROUNDS: [Round; 3] = [
         help: "Kernels for the interpreter alone",
         usual: "2000",
         is_portable: false,
-        judge: |stages, case| stages.check(case).map(|_| Passed::default()),
+        judge: |court, case| court.stages.check(case).map(|_| Passed::default()),
     },
     Round {
         name: "validated",
         help: "Kernels of any target for spirv-val too",
         usual: "200",
         is_portable: false,
-        judge: |stages, case| validate(stages, case).map(|_| Passed::default()),
+        judge: |court, case| validate(court, case).map(|_| Passed::default()),
     },
     Round { name: "judged", help: "Portable kernels for all the judges", usual: "200", is_portable: true, judge },
 ];
@@ -60,6 +71,12 @@ pub fn command() -> clap::Command {
                 .value_parser(value_parser!(u64))
                 .default_value(usual)
         }))
+        .arg(
+            arg!(--judges <NAMES> "The outside judges to ask, between commas")
+                .value_delimiter(',')
+                .value_parser(JUDGES)
+                .default_values(JUDGES),
+        )
         .arg(arg!(--sweeps "Also take each i4 and i8 op over all operands, and each inexact function over many"))
         .arg(
             arg!(--keep <FOLDER> "Write each kernel that fails there, with its arguments")
@@ -77,9 +94,11 @@ struct Passed {
 
 pub fn run(matches: &ArgMatches) -> Result {
     let number = |name| matches.get_one::<u64>(name).copied().unwrap_or(0);
-    let (stages, seed, keep) = (Stages::default(), number("seed"), matches.get_one::<PathBuf>("keep"));
+    let judges = matches.get_many("judges").into_iter().flatten().cloned().collect();
+    let (court, seed, keep) =
+        (Court { stages: Stages::default(), judges }, number("seed"), matches.get_one::<PathBuf>("keep"));
     let check = |case: Case, judge: Judge| {
-        let outcome = judge(&stages, &case);
+        let outcome = judge(&court, &case);
         let kept = outcome.as_ref().err().zip(keep).map_or(Ok(()), |(_, folder)| write(&case, folder));
         let outcome = kept.map_err(|error| error.to_string()).and(outcome);
         (outcome.inspect_err(|problem| eprintln!("{}: {}", case.name, problem.trim_end())).ok(), case.name)
@@ -116,19 +135,23 @@ fn print_errors(outcomes: &[(Option<Passed>, String)]) {
     errors.into_iter().for_each(|(function, errors)| println!("{function}{errors}"));
 }
 
-fn validate(stages: &Stages, case: &Case) -> Outcome<Agreed> {
-    let agreed = stages.check(case)?;
+fn validate(court: &Court, case: &Case) -> Outcome<Agreed> {
+    let agreed = court.stages.check(case)?;
+    if !court.asks("spirv-val") {
+        return Ok(agreed);
+    }
     let flags = ["--target-env", case.target.environment()];
     tool(Command::new("spirv-val").args(flags), &spirl::spirv::to_bytes(&agreed.binary)).map(|_| agreed)
 }
 
-fn judge(stages: &Stages, case: &Case) -> Outcome<Passed> {
-    let agreed = validate(stages, case)?;
-    let in_mlir = case.suits_mlir.then(|| mlir::check(case, &agreed.buffers)).flatten();
+fn judge(court: &Court, case: &Case) -> Outcome<Passed> {
+    let agreed = validate(court, case)?;
+    let in_mlir = (case.suits_mlir && court.asks("mlir-runner")).then(|| mlir::check(case, &agreed.buffers)).flatten();
     let has_run_in_mlir = in_mlir.is_some();
+    let devices = [("vulkan", Device::Vulkan), ("cpu", Device::Cpu)].into_iter().filter(|(name, _)| court.asks(name));
     // Every judge is heard, since one that is alone may be the one at fault.
     let verdicts: Vec<_> =
-        DEVICES.into_iter().map(|device| stages.check_on(device, case, &agreed)).chain(in_mlir).collect();
+        devices.map(|(_, device)| court.stages.check_on(device, case, &agreed)).chain(in_mlir).collect();
     let problems: Vec<_> = verdicts.iter().filter_map(|verdict| verdict.clone().err()).collect();
     if !problems.is_empty() {
         return Err(format!("{} of {} judges disagree: {}", problems.len(), verdicts.len(), problems.join("; ")));

@@ -107,7 +107,7 @@ impl Printer<'_> {
         self.put("{");
         self.each(entries, |p, (name, value)| {
             p.keyword_or_string(name);
-            p.put(Some((" = ", value)).filter(|_| !matches!(value.kind(), AttrKind::Unit)));
+            p.put((!matches!(value.kind(), AttrKind::Unit)).then_some((" = ", value)));
         });
         self.put("}");
     }

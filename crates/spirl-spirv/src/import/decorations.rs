@@ -147,8 +147,8 @@ fn one_or_all(operands: Vec<Attr>) -> Option<Attr> {
 fn attribute(kind: Decoration, operands: Vec<Attr>) -> Attr {
     let case = |def: &'static EnumDef, name: Attr| Some(def.attr(def.parse(&name.as_str()?)?));
     let records = |def| {
-        let record = |pair: &[Attr]| Record::attr(&kind.attr_name(), [Some(pair[0]), case(def, pair[1])]);
-        Some(Attr::array(operands.chunks_exact(2).map(record)))
+        let record = |pair: &[Attr; 2]| Record::attr(&kind.attr_name(), [Some(pair[0]), case(def, pair[1])]);
+        Some(Attr::array(operands.as_chunks().0.iter().map(record)))
     };
     let as_word = |it: &Attr| it.as_i64().filter(|_| !kind.has_ids()).map_or(*it, |word| Attr::i32(word as i32));
     let value = match (kind, &operands[..]) {

@@ -206,6 +206,7 @@ impl<'a> Flow<'a> {
         match (source.is_stray, target.is_stray) {
             _ if source.is_live => false,
             (true, true) => self.is_shader && to <= from && self.loop_of(to).is_none(),
+            _ if self.regions == Regions::All => false,
             (true, false) => self.constructs.len() > 1,
             (false, _) => {
                 let is_back_edge = || self.loop_of(to).is_some_and(|it| self.reach(from, to) == Some(it));
@@ -228,10 +229,24 @@ impl<'a> Flow<'a> {
         *self.nodes[node].outer.get_or_insert(construct) == construct
     }
 
-    /// Places `root` at the top of the function, and then all that it leads to.
-    fn place_from(&mut self, root: usize) -> Result {
+    /// The innermost construct that the stray blocks from `root` on branch into, or to the end of.
+    fn home_of_strays(&self, root: usize) -> usize {
+        let (mut home, mut pending, mut seen) = (0, vec![root], HashSet::new());
+        while let Some(index) = pending.pop() {
+            let node = &self.nodes[index];
+            match node.outer.map(|outer| node.merges.unwrap_or(outer)) {
+                Some(it) if self.constructs[it].depth > self.constructs[home].depth => home = it,
+                None if seen.insert(index) => pending.extend(&node.successors),
+                _ => {}
+            }
+        }
+        home
+    }
+
+    /// Places `root` in `construct`, and then all that it leads to.
+    fn place_from(&mut self, root: usize, construct: usize) -> Result {
         let mut pending = Vec::new();
-        self.place(root, 0, &mut pending);
+        self.place(root, construct, &mut pending);
         while let Some(node) = pending.pop() {
             // A header places its merge block and its continue target before anything inside it can reach them.
             if let Some(inst) = self.nodes[node].merge {
@@ -273,12 +288,16 @@ impl<'a> Flow<'a> {
 
     fn structure(&mut self) -> Result {
         self.constructs = vec![Construct::default()];
-        (0..self.nodes.len()).take(1).try_for_each(|entry| self.place_from(entry))?;
+        (0..self.nodes.len()).take(1).try_for_each(|entry| self.place_from(entry, 0))?;
         for node in &mut self.nodes {
             node.is_stray = node.outer.is_none();
             node.merge.take_if(|_| node.is_stray && self.regions != Regions::All);
         }
-        (1..self.nodes.len()).try_for_each(|node| self.place_from(node))?;
+        for node in 1..self.nodes.len() {
+            if self.nodes[node].outer.is_none() {
+                self.place_from(node, if self.regions == Regions::All { self.home_of_strays(node) } else { 0 })?;
+            }
+        }
         (0..self.nodes.len()).try_for_each(|node| self.follow_edges(node))?;
         for index in 1..self.constructs.len() {
             let Construct { parent, header, is_flat, continue_target, back, .. } = self.constructs[index];

@@ -190,7 +190,7 @@ impl<'a> Globals<'a> {
             name = Sym::new(&format!("{name}_{}", inst.id));
         }
         self.symbols.insert(inst.id, Attr::symbol(name));
-        self.wanted.extend(Some(inst).filter(|_| inst.at <= self.position && !matches!(role, "fn" | "graph")));
+        self.wanted.extend((inst.at <= self.position && !matches!(role, "fn" | "graph")).then_some(inst));
         name
     }
 

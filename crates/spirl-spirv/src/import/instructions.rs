@@ -312,8 +312,7 @@ impl<'a, 'g> Code<'a, 'g> {
         let op = self.create(def, inst, &operands, result.as_slice(), slots);
         // The op keeps no storage class but its result's.
         let stored = || result.and_then(Type::as_pointer).map(|pointer| pointer.storage.0);
-        Ok(Some(op)
-            .filter(|_| !matches!(steps.last(), Some(Step::Storage)) || stored() == inst.operands.last().copied()))
+        Ok((!matches!(steps.last(), Some(Step::Storage)) || stored() == inst.operands.last().copied()).then_some(op))
     }
 
     /// Divides `words` into the `ids` of an op's operands and the `slots` of its attributes, if they fit.

@@ -61,7 +61,7 @@ fn run(pass: &mut Pass) -> Result {
         let chosen = buffers.as_deref().and_then(canonical);
         chosen
             .map(|it| it.op)
-            .or(Some(variables[0]).filter(|_| variables.len() == 1))
+            .or((variables.len() == 1).then_some(variables[0]))
             .into_iter()
             .for_each(|op| module.set_attr(op, "aliased", None));
         let Some((buffers, chosen)) = buffers.zip(chosen) else { continue };

@@ -38,7 +38,7 @@ impl<'c> Emitter<'c> {
         for (id, node) in k.placed() {
             if let Kind::Access(Access { action, target: Some(target), .. }) = &node.kind {
                 let is_apart = matches!(k.areas[target.area].storage, Storage::Buffer { may_alias: false, .. });
-                let own = Some((*action, node.ty)).filter(|_| is_apart && !is_read.contains(&id));
+                let own = (is_apart && !is_read.contains(&id)).then_some((*action, node.ty));
                 let known = uses.entry(target.area).or_insert(own);
                 *known = own.filter(|_| *known == own);
             }
