@@ -146,7 +146,10 @@ pub(super) fn all_reduce(op: OpRef) -> Result {
         demand(op, end.operands().len() == 1, "expected one gpu.yield operand")?;
         demand(op, end.operand_type(0) == ty, "incorrect gpu.yield type")?;
     }
-    demand(op, yields.count() > 0, "expected gpu.yield op in region")
+    // Erasing unreachable blocks takes the last yield from a region that loops forever.
+    let never_ends = |end: OpRef| !end.successors().is_empty() || end.is(&crate::ub::UNREACHABLE);
+    let is_endless = body.blocks().all(|block| block.last().is_some_and(never_ends));
+    demand(op, yields.count() > 0 || is_endless, "expected gpu.yield op in region")
 }
 
 pub(super) fn subgroup_reduce(op: OpRef) -> Result {
