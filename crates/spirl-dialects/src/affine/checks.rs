@@ -131,6 +131,7 @@ pub(super) fn parallel(op: OpRef) -> Result {
         steps.len()
     );
     ensure!(arguments.iter().all(|ty| ty.is_index()), op, "expected the region arguments to be of index type");
+    ensure!(steps.iter().all(|&step| step > 0), op, "expected each step to be a positive integer");
     let maps = PARALLEL_BOUNDS.map(|(name, _)| map_of(op.ir, op.id, name));
     for ((map, sizes), side) in maps.iter().zip(&sizes).zip(["lower", "upper"]) {
         let wanted: usize = sizes.iter().sum();

@@ -37,7 +37,14 @@ impl Writer {
                 if self.case.is_portable { self.without_negative_zero(converted, to) } else { converted }
             }
             (Some(kind), false) => {
-                let signed = self.rng.bool();
+                let (signed, mut x) = (self.rng.bool(), x);
+                // Lavapipe turns a conversion and its inverse into a truncation, which leaves an f64 past 2^24 as it is.
+                if self.case.is_portable && kind == FloatKind::F64 && width > 24 {
+                    let (magnitude, edge) = (op!(self, "math.absf {x} : {from}"), self.splat(from, 16_777_216.0));
+                    let is_large = op!(self, "arith.cmpf ogt, {magnitude}, {edge} : {from}");
+                    let whole = op!(self, "math.floor {x} : {from}");
+                    x = self.select(&is_large, &whole, &x, from);
+                }
                 let limit = 2f64.powi((width as i32 - i32::from(signed)).min(kind.max_exponent()));
                 let [low, high, zero] =
                     [if signed { -limit } else { 0.0 }, limit, 0.0].map(|number| self.splat(from, number));

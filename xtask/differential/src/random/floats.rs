@@ -63,7 +63,7 @@ fn rounded(w: &mut Writer, ty: Type) -> Option<Name> {
 fn unary(w: &mut Writer, ty: Type) -> Option<Name> {
     let name =
         w.word("arith.negf arith.negf math.absf math.floor math.ceil math.round math.roundeven math.trunc math.sqrt");
-    // Lavapipe rounds the ties of f64 towards zero.
+    // Lavapipe rounds the ties of f64 towards zero, and does not round past 2^24.
     require!(!(w.case.is_portable && name == "math.roundeven" && ty.element() == Type::F64));
     let x = w.value(ty);
     Some(op!(w, "{name} {x} : {ty}"))

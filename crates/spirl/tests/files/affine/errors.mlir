@@ -17,3 +17,9 @@ func.func @negative_divisor(%i: index) -> index {
   %0 = affine.apply affine_map<(d) -> (d floordiv -2)>(%i)
   return %0 : index
 }
+// -----
+func.func @standing_still() {
+  affine.parallel (%i, %j) = (0, 0) to (8, 8) step (2, 0) {
+  }
+  return
+}
