@@ -5,6 +5,7 @@
 use spirl_ir::def::Rewrite;
 use spirl_ir::{Attr, Block, Builder, Few, HashMap, Loc, Op, OpDef, Position, Traits, Type};
 
+use crate::graph::components;
 use crate::regions::{self, Simplification};
 
 /// How many ops a rewrite follows back along a chain, so that time stays linear in the length of the chain.
@@ -75,13 +76,28 @@ pub fn run(b: &mut Builder, config: &Config, rewrite: impl Fn(&mut Builder, Op) 
         }
         worklist.fill(b, config.top_down);
         b.set_journaling(true);
-        let changed = worklist.drain(b, config.max_rewrites, &rewrite);
+        // So may an op in a graph region, unless it is dead and the end of this round erases it.
+        let changed = !has_ring(b, &worklist.stack) && worklist.drain(b, config.max_rewrites, &rewrite);
         b.set_journaling(false);
         if !(regions::simplify(b, config.simplification) | changed) {
             return true;
         }
     }
     false
+}
+
+/// Whether one of `ops` depends on its own result, through its operands or the ops inside it.
+fn has_ring(b: &Builder, ops: &[Op]) -> bool {
+    if !regions::may_have_graphs(b) || ops.iter().all(|&op| b.operands(op).is_empty()) {
+        return false;
+    }
+    let mut needs = vec![Few::new(); b.op_limit()];
+    for &op in ops.iter().filter(|&&op| b.block_of(op).is_some()) {
+        needs[op.index()].extend(b.operands(op).iter().filter_map(|&value| Some(b.defining_op(value)?.index())));
+        b.parent(op).into_iter().for_each(|parent| needs[parent.index()].push(op.index()));
+    }
+    let mut cycles = components(needs.len(), |op| &needs[op][..]).into_iter();
+    cycles.any(|cycle| cycle.len() > 1 || needs[cycle[0]].contains(&cycle[0]))
 }
 
 #[derive(Default)]

@@ -17,12 +17,16 @@ pub enum Simplification {
 
 /// Simplifies the regions in one body. Returns whether anything changed.
 pub fn simplify(b: &mut Builder, level: Simplification) -> bool {
-    let is_graph = || b.outer.is_some_and(|owner| owner.def().has(Traits::GRAPH_REGIONS)) || b.may_hold_graphs();
-    if level == Simplification::Disabled || !b.may_have_many_blocks() && !is_graph() {
+    if level == Simplification::Disabled || !b.may_have_many_blocks() && !may_have_graphs(b) {
         return false;
     }
     let changed = erase_unreachable_blocks(b) | erase_dead_values(b);
     changed | (level == Simplification::Aggressive && merge_identical_blocks(b) | drop_redundant_arguments(b))
+}
+
+/// Whether a value in this body might be used before it is defined.
+pub(crate) fn may_have_graphs(b: &Builder) -> bool {
+    b.outer.is_some_and(|owner| owner.def().has(Traits::GRAPH_REGIONS)) || b.may_hold_graphs()
 }
 
 /// The regions in `ir` that have several blocks, outer ones first.
