@@ -184,13 +184,14 @@ impl Bench<'_> {
 
     fn library(&self) -> Result {
         if self.wants(&["library"]) {
-            // The generator's size leaves out some ops, such as terminators.
-            let mut sizes =
-                (1..).map(|size| kernels::generate(self.seed, 1, 1, size)).map(|text| (ops_in(&text), text));
-            let (ops, text) = sizes.find(|(ops, _)| *ops >= 100).ok_or("no kernel is large enough")?;
+            const OPS: usize = 100;
+            // The generator's size is rough, and leaves out some ops, such as terminators.
+            let mut random = fastrand::Rng::with_seed(self.seed);
+            let mut texts = (0..100_000).map(|_| kernels::generate(random.u64(..), 1, 1, random.usize(OPS / 2..OPS)));
+            let text = texts.find(|text| ops_in(text) == OPS).ok_or("no kernel has the right size")?;
             let source = Arc::new(spirl::ir::Source::new("kernel.mlir", text));
             let time = median_time(self.runs, ENOUGH, || Ok(spirl::compile(&source, &Default::default()).map(drop)?))?;
-            println!("\nThe library compiles a kernel of {ops} ops in {} µs.", time.as_micros());
+            println!("\nThe library compiles a kernel of {OPS} ops in {} µs.", time.as_micros());
         }
         Ok(())
     }
